@@ -1,0 +1,1 @@
+"""Training the heads and the starter codebook, and measuring them."""

@@ -1,0 +1,63 @@
+"""ML-GCN (Chen et al., 2019): graph convolutions over the labels produce the classifier."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from stylestream.arrays import Floats
+
+_EDGE_CUT = 0.03
+_NEIGHBOUR_WEIGHT = 0.2
+_HIDDEN = 256
+_STEPS = 300
+_WEIGHT_PENALTY = 3e-4
+_RARITY_POWER = 0.3  # rare labels count more, but not so much that common ones suffer
+
+
+def label_graph(targets: Floats) -> Floats:
+    """The normalised adjacency. An edge i -> j means that j often comes with i."""
+    present = (targets > 0).astype(np.float64)
+    together = present.T @ present
+    edges = together / together.diagonal()[:, None].clip(1) >= _EDGE_CUT
+    np.fill_diagonal(edges, False)
+    neighbours = _NEIGHBOUR_WEIGHT * edges / edges.sum(axis=1, keepdims=True).clip(1)
+    adjacency = neighbours + (1 - _NEIGHBOUR_WEIGHT) * np.eye(len(edges))
+    degrees = adjacency.sum(axis=1)
+    return np.asarray(adjacency / np.sqrt(np.outer(degrees, degrees)))
+
+
+class LabelGcn(nn.Module):
+    def __init__(self, graph: Floats, embeddings: Tensor, feature_size: int) -> None:
+        super().__init__()
+        self.graph = torch.tensor(graph, dtype=torch.float32)
+        self.embeddings = embeddings
+        self.first = nn.Linear(embeddings.shape[1], _HIDDEN, bias=False)
+        self.second = nn.Linear(_HIDDEN, feature_size, bias=False)
+        self.bias = nn.Parameter(torch.zeros(len(graph)))
+
+    def forward(self) -> Tensor:
+        """One classifier for each label, to be multiplied with an image's features."""
+        hidden = nn.functional.leaky_relu(self.graph @ self.first(self.embeddings), 0.2)
+        return torch.as_tensor(self.graph @ self.second(hidden))
+
+
+def train_mlgcn(views: Floats, targets: Floats) -> Floats:
+    """From (views, images, features). Returns the affine classifier: it no longer needs the graph."""
+    features = torch.tensor(np.concatenate(views), dtype=torch.float32)
+    wanted = torch.tensor(np.tile(targets, (len(views), 1)))
+    # A label's embedding is the mean of its images, which any label set has; a word vector is not.
+    embeddings = nn.functional.normalize(wanted.T @ features)
+    network = LabelGcn(label_graph(targets), embeddings, features.shape[1])
+    rarity = wanted.mean(0) ** -_RARITY_POWER
+    rarity /= rarity @ wanted.mean(0)
+
+    optimiser = torch.optim.Adam(network.parameters(), lr=0.01)
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, _STEPS)
+    for _ in range(_STEPS):
+        classifiers = network()
+        loss = nn.functional.cross_entropy(features @ classifiers.T + network.bias, wanted, rarity)
+        optimiser.zero_grad()
+        (loss + _WEIGHT_PENALTY * classifiers.square().sum()).backward()
+        optimiser.step()
+        schedule.step()
+    return torch.vstack([network().T, network.bias]).detach().numpy()

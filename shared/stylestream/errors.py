@@ -1,0 +1,28 @@
+"""The failures that are somebody's input or environment, not a bug."""
+
+from enum import StrEnum
+
+
+class UserError(Exception):
+    """Ends a command. The message is one line that names the cause and, if known, the cure."""
+
+
+class Reason(StrEnum):
+    """Why a photo was rejected."""
+
+    MISSING_FILE = "missing_file"
+    UNREADABLE = "unreadable"
+    TOO_LARGE = "too_large"
+    NO_PLACE = "no_place"
+    NO_CITY = "no_city"
+    NO_DATE = "no_date"
+    BAD_ROW = "bad_row"
+
+
+class UnusableError(Exception):
+    """One photo cannot be used, and trying again would not help. The others go on."""
+
+    def __init__(self, reason: Reason, detail: str) -> None:
+        super().__init__(detail)
+        self.reason = reason
+        self.detail = detail

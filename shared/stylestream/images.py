@@ -1,0 +1,135 @@
+"""From an image file as a camera wrote it to small, upright sRGB pixels."""
+
+import io
+import math
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pillow_heif
+from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
+
+from stylestream.errors import Reason, UnusableError
+
+MAX_FILE_BYTES = 256 * 2**20
+MAX_JPEG_PIXELS = 500_000_000  # baseline JPEGs decode at an eighth of their size
+MAX_PIXELS = 120_000_000
+LONG_SIDE = 1024
+ENOUGH_LONG_SIDE = 720  # a JPEG is halved while decoding for as long as it stays this large
+
+SUFFIXES = frozenset(
+    {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".heic", ".heif", ".hif", ".avif"}
+    | {".tif", ".tiff", ".gif", ".bmp"}
+)
+_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP")
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+Image.MAX_IMAGE_PIXELS = None  # `opened` has its own limits, which know about JPEG scaling
+warnings.filterwarnings("ignore", module=r"PIL\.")  # damaged metadata around good pixels
+
+
+class Shrunk(NamedTuple):
+    image: Image.Image
+    original_wh: tuple[int, int]  # upright
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Image.Image]:
+    """Open an image by its header. Whatever goes wrong with the file is an UnusableError."""
+    try:
+        if not path.is_file():
+            raise UnusableError(Reason.MISSING_FILE, "no such file")
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise UnusableError(Reason.TOO_LARGE, f"larger than {MAX_FILE_BYTES >> 20} MiB")
+        with Image.open(path, formats=_FORMATS) as image:
+            _check_pixels(image)
+            yield image
+    except UnidentifiedImageError:
+        raise UnusableError(Reason.UNREADABLE, "not an image in a known format") from None
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        raise UnusableError(Reason.UNREADABLE, str(error).strip()) from error
+
+
+def _check_pixels(image: Image.Image) -> None:
+    scales = image.format in ("JPEG", "MPO") and not image.info.get("progressive")
+    limit = MAX_JPEG_PIXELS if scales else MAX_PIXELS
+    if image.width * image.height > limit:
+        size = f"{image.width}x{image.height}"
+        raise UnusableError(Reason.TOO_LARGE, f"{size} is over {limit // 10**6} megapixels")
+
+
+def exif_of(image: Image.Image) -> Image.Exif:
+    """The image's EXIF with its camera and GPS parts loaded, or an empty one if it is damaged."""
+    try:
+        exif = image.getexif()
+        exif.get_ifd(ExifTags.IFD.Exif)
+        exif.get_ifd(ExifTags.IFD.GPSInfo)
+    except Exception:  # Pillow's parser raises many kinds; none of them spoils the pixels
+        return Image.Exif()
+    return exif
+
+
+def shrink(path: Path) -> Shrunk:
+    with opened(path) as source:
+        width, height = source.size
+        scale = ENOUGH_LONG_SIDE / max(width, height)
+        source.draft(None, (math.ceil(width * scale), math.ceil(height * scale)))
+        source.load()
+        # Read after loading: formats that turn themselves have dropped the tag by then.
+        orientation = exif_of(source).get(ExifTags.Base.Orientation, 1)
+        image = _eight_bit(source)
+        image.thumbnail((LONG_SIDE, LONG_SIDE), Image.Resampling.BILINEAR)
+        image = _to_srgb(image, source.info.get("icc_profile"))
+    if orientation in _TURNS:
+        image = image.transpose(_TURNS[orientation])
+        if orientation >= 5:
+            width, height = height, width
+    image.info = {}
+    return Shrunk(image, (width, height))
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I"):  # Pillow would clip 16-bit grey instead of scaling it
+        return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)).convert("RGB")
+    if image.has_transparency_data:
+        paper = Image.new("RGBA", image.size, "white")
+        return Image.alpha_composite(paper, image.convert("RGBA")).convert("RGB")
+    return image.convert("CMYK" if image.mode == "CMYK" else "RGB")
+
+
+def _to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
+    transform = _transform(profile, image.mode) if profile else None
+    return transform.apply(image) if transform else image.convert("RGB")
+
+
+@lru_cache(maxsize=16)
+def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+    """None if the profile is sRGB already, is damaged or is for another colour space."""
+    try:
+        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+        if mode == "RGB" and ImageCms.getProfileDescription(source).startswith("sRGB IEC61966"):
+            return None
+        shareable = ImageCms.Flags.NOCACHE  # between threads
+        srgb = ImageCms.createProfile("sRGB")
+        return ImageCms.buildTransform(source, srgb, mode, "RGB", flags=shareable)
+    except (OSError, ImageCms.PyCMSError):
+        return None
+
+
+def to_jpeg(image: Image.Image, quality: int = 90) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=quality)
+    return buffer.getvalue()

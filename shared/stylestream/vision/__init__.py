@@ -1,0 +1,5 @@
+"""Finding people and describing their outfits."""
+
+from stylestream import telemetry
+
+telemetry.switch_off()

@@ -1,0 +1,126 @@
+"""The networks on a CPU: exported once to a cache, then run by OpenVINO, one stream a core."""
+
+import hashlib
+import logging
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import openvino as ov
+from filelock import FileLock
+from more_itertools import chunked
+from PIL import Image
+
+from stylestream.arrays import Floats, Pixels
+from stylestream.errors import UserError
+from stylestream.vision import weights
+from stylestream.vision.colour import SAMPLED
+from stylestream.vision.pictures import CROP_WH, Crop, Picture, detector_input_wh
+
+_EXPORT_FORMAT = 1  # raise it when export.py or networks.py would give another model
+_CROPS_AT_ONCE = 4
+
+log = logging.getLogger(__name__)
+
+
+class CpuEngine:
+    batch_size = 4
+
+    def __init__(
+        self, detector: str, trunk: str, detector_size: int, cache: Path, threads: int | None
+    ) -> None:
+        self.concurrency = threads or _cores()
+        self._detector_size = detector_size
+        self._detector = _Network("detector", detector, cache, self.concurrency)
+        self._trunk = _Network("trunk", trunk, cache, self.concurrency)
+
+    @cached_property
+    def trunk_fingerprint(self) -> str:
+        return str(self._trunk.model().get_rt_info("fingerprint").astype(str))
+
+    def detect(self, pictures: Sequence[Picture]) -> list[tuple[Floats, Floats]]:
+        answers = []
+        for picture in pictures:  # one photo fills a core's vector units; a batch only its cache
+            size = detector_input_wh(picture.image.size, self._detector_size)
+            pixels = np.array(picture.image.resize(size, Image.Resampling.BILINEAR))
+            scores, boxes = self._detector(pixels[None])
+            answers.append((scores[0], boxes[0]))
+        return answers
+
+    def embed(self, crops: Sequence[Crop]) -> tuple[Floats, Pixels]:
+        cut = (picture.image.crop(xyxy) for picture, xyxy in crops)
+        pixels = np.stack([np.asarray(one.resize(CROP_WH, Image.Resampling.BICUBIC)) for one in cut])
+        tokens = [self._trunk(np.stack(some))[0] for some in chunked(pixels, _CROPS_AT_ONCE)]
+        return np.concatenate(tokens), pixels[SAMPLED]
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+class _Network:
+    """Compiled when first called, so that a run with nothing new to see loads no model."""
+
+    def __init__(self, role: str, source: str, cache: Path, streams: int) -> None:
+        self._path = _exported(role, source, cache)
+        self._streams = streams
+        self._compiled: ov.CompiledModel | None = None
+        self._compiling = threading.Lock()
+        self._per_thread = threading.local()
+
+    def model(self) -> ov.Model:
+        return ov.Core().read_model(self._path)
+
+    def __call__(self, pixels: Pixels) -> tuple[Floats, ...]:
+        if not hasattr(self._per_thread, "request"):
+            with self._compiling:
+                self._compiled = self._compiled or self._compile()
+            self._per_thread.request = self._compiled.create_infer_request()
+        return tuple(self._per_thread.request.infer(pixels).to_tuple())
+
+    def _compile(self) -> ov.CompiledModel:
+        options = {
+            "NUM_STREAMS": self._streams,
+            "INFERENCE_NUM_THREADS": self._streams,
+            "ENABLE_CPU_PINNING": False,  # decoding and ClickHouse share the cores
+        }
+        return ov.Core().compile_model(self.model(), "CPU", options)
+
+
+def _exported(role: str, source: str, cache: Path) -> Path:
+    local = Path(source).expanduser()
+    files = sorted(local.resolve().iterdir()) if local.is_dir() else []
+    identity = [(str(one), one.stat().st_size, one.stat().st_mtime_ns) for one in files] or source
+    key = hashlib.sha256(repr((identity, _EXPORT_FORMAT, ov.__version__)).encode()).hexdigest()
+    folder = cache / f"{role}-{key[:16]}"
+    if not folder.exists():
+        cache.mkdir(parents=True, exist_ok=True)
+        with FileLock(cache / f"{role}.lock"):
+            if not folder.exists():
+                _export(role, source, folder)
+    return folder / "model.xml"
+
+
+def _export(role: str, source: str, folder: Path) -> None:
+    log.info("Preparing the %s %s. This happens once.", role, source)
+    unfinished = folder.with_name(f"{folder.name}.{os.getpid()}")
+    module, located = "stylestream.vision.export", weights.locate(source, role)
+    try:
+        export = subprocess.run(
+            [sys.executable, "-P", "-m", module, role, located, unfinished / "model.xml"],
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
+        if export.returncode:
+            cause = export.stderr.rstrip().rpartition("\n")[2] or f"status {export.returncode}"
+            raise UserError(f"the {role} {source} could not be prepared: {cause}")
+        unfinished.rename(folder)
+    finally:
+        shutil.rmtree(unfinished, ignore_errors=True)

@@ -1,0 +1,103 @@
+"""The pretrained networks in PyTorch, from RGB bytes. A GPU runs them; a CPU runs their export."""
+
+import json
+from itertools import pairwise
+from pathlib import Path
+
+import torch
+import transformers
+from torch import Tensor, nn
+
+from stylestream.errors import UserError
+from stylestream.vision.pictures import PATCH
+from stylestream.vision.weights import fingerprint
+
+# DETR's authors trained every decoder layer to answer. At our input size the fourth finds
+# people as well as the sixth. Only these weights were measured, so only they are cut.
+_STOCK_DETR = "c1e0cd0e0264ae46"
+_STOCK_DETR_LAYERS = 4
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+class _Normalise(nn.Module):
+    """(batch, height, width, 3) bytes to what the model was trained on."""
+
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        config = json.loads((folder / "preprocessor_config.json").read_text())
+        plain = not config.get("do_normalize", True)
+        mean, deviation = ([0.0], [1.0]) if plain else (config["image_mean"], config["image_std"])
+        self.register_buffer("mean", torch.tensor(mean).view(-1, 1, 1) * 255)
+        self.register_buffer("deviation", torch.tensor(deviation).view(-1, 1, 1) * 255)
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return (pixels.permute(0, 3, 1, 2).to(self.mean.dtype) - self.mean) / self.deviation
+
+
+class Detector(nn.Module):
+    """For each query, the score of a person and an xyxy box in fractions of the image."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.fingerprint = fingerprint(folder)
+        self.is_stock = self.fingerprint == _STOCK_DETR
+        self.normalise = _Normalise(folder)
+        cut = {"decoder_layers": _STOCK_DETR_LAYERS} if self.is_stock else {}
+        self.model = transformers.AutoModelForObjectDetection.from_pretrained(
+            folder, dtype=torch.float32, **cut
+        )
+        names = {name.lower(): int(index) for index, name in self.model.config.id2label.items()}
+        if "person" not in names:
+            raise UserError(f"the detector in {folder} has no class named person")
+        self.person = names["person"]
+        self.classes = self.model.config.num_labels
+        if self.model.config.model_type == "detr":
+            _fold_batch_norms(self.model)
+        self.eval().requires_grad_(False)
+
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        output = self.model(pixel_values=self.normalise(pixels))
+        logits = output.logits.float()
+        has_nothing_class = logits.shape[-1] > self.classes
+        scores = logits.softmax(-1) if has_nothing_class else logits.sigmoid()
+        centre, size = output.pred_boxes.float().split(2, dim=-1)
+        return scores[..., self.person], torch.cat([centre - size / 2, centre + size / 2], dim=-1)
+
+
+def _fold_batch_norms(model: nn.Module) -> None:
+    """Merge each frozen batch norm into the convolution before it: fewer passes over memory."""
+    for parent in list(model.modules()):
+        for (_, layer), (norm_name, norm) in pairwise(list(parent.named_children())):
+            if isinstance(layer, nn.Conv2d) and "FrozenBatchNorm" in type(norm).__name__:
+                state = norm.state_dict()
+                layer.weight, layer.bias = nn.utils.fuse_conv_bn_weights(
+                    layer.weight,
+                    layer.bias,
+                    state["running_mean"],
+                    state["running_var"],
+                    1e-5,
+                    state["weight"],
+                    state["bias"],
+                )
+                setattr(parent, norm_name, nn.Identity())
+
+
+class Trunk(nn.Module):
+    """The class token, then a token for each patch."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.fingerprint = fingerprint(folder)
+        self.normalise = _Normalise(folder)
+        self.model = transformers.AutoModel.from_pretrained(folder, dtype=torch.float32)
+        if self.model.config.model_type != "dinov2" or self.model.config.patch_size != PATCH:
+            raise UserError(f"the trunk in {folder} is not a DINOv2 model")
+        self.eval().requires_grad_(False)
+
+    def forward(self, pixels: Tensor) -> tuple[Tensor]:
+        return (self.model(pixel_values=self.normalise(pixels)).last_hidden_state.float(),)

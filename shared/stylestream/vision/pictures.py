@@ -1,0 +1,44 @@
+"""What the models look at, and the sizes at which they do."""
+
+import io
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from PIL import Image
+
+PATCH = 14
+CROP_WH = (112, 252)
+GRID_HW = (CROP_WH[1] // PATCH, CROP_WH[0] // PATCH)
+DETECTOR_STRIDE = 32
+_MAX_ASPECT = 4.0
+
+
+@dataclass(eq=False)
+class Picture:
+    """An admitted JPEG, decoded at most once by each device that needs its pixels."""
+
+    jpeg: bytes
+    on_device: Any = None
+
+    @cached_property
+    def image(self) -> Image.Image:
+        """Pillow reads the header now, and the pixels when they are first used."""
+        return Image.open(io.BytesIO(self.jpeg), formats=["JPEG"])
+
+
+class Crop(NamedTuple):
+    picture: Picture
+    xyxy: tuple[int, int, int, int]
+
+    @classmethod
+    def whole(cls, picture: Picture) -> "Crop":
+        return cls(picture, (0, 0, *picture.image.size))
+
+
+def detector_input_wh(image_wh: tuple[int, int], side: int) -> tuple[int, int]:
+    """The area of a square of `side` in the image's aspect, in whole strides."""
+    stretch = math.sqrt(min(max(image_wh[0] / image_wh[1], 1 / _MAX_ASPECT), _MAX_ASPECT))
+    strides = side / DETECTOR_STRIDE
+    return round(strides * stretch) * DETECTOR_STRIDE, round(strides / stretch) * DETECTOR_STRIDE
