@@ -7,6 +7,10 @@ class UserError(Exception):
     """Ends a command. The message is one line that names the cause and, if known, the cure."""
 
 
+class OutageError(UserError):
+    """A server failed to do its part. The input is not at fault, and a later try may succeed."""
+
+
 class Reason(StrEnum):
     """Why a photo was rejected."""
 

@@ -36,6 +36,10 @@ class ModelSettings(BaseSettings):
         description="Where exported models are kept; the user's cache folder if unset",
     )
 
+    def of_models(self) -> dict[str, Any]:
+        """Which networks run, and how. The heads are left out: they belong to a store."""
+        return self.model_dump(include=set(ModelSettings.model_fields) - {"heads"})
+
 
 class Settings(ModelSettings):
     model_config = SettingsConfigDict(

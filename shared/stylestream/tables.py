@@ -113,7 +113,7 @@ class Table:
 
     def _json_lines(self) -> Iterator[Row]:
         for number, line in enumerate(self._lines(), 1):
-            if number == 1 and line.strip().startswith("[") or line.strip() == "{":
+            if (number == 1 and line.strip().startswith("[")) or line.strip() == "{":
                 raise UserError(f"{self.path} is not JSON Lines: write one object on each line")
             if not line.strip():
                 continue

@@ -1,36 +1,42 @@
 """Labelled images as crops, plain or augmented, through the engine that serves."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 from more_itertools import chunked
 from PIL import Image, ImageEnhance
-from threadpoolctl import threadpool_limits
 
 from stylestream.arrays import Floats
 from stylestream.errors import UnusableError, UserError
 from stylestream.images import shrink, to_jpeg
 from stylestream.progress import progress_bar
+from stylestream.threads import in_order
 from stylestream.vision.engines import Engine
 from stylestream.vision.models import Embedded, detect, embed
 from stylestream.vision.people import area, with_margin
-from stylestream.vision.pictures import Crop, Picture
+from stylestream.vision.pictures import GRID_HW, Crop, Picture
+from stylestream.vision.regions import Region
 
+OWN_BACKDROP_VIEWS = 2
 _WIDEST_CROP = 224  # pixels; a wider image that is not tall like a person is a whole photo
+_SIDE = 0.18  # of a crop's width; this much on each side is mostly backdrop
 
 
-def load_picture(path: Path) -> Picture:
+@contextmanager
+def readable(path: Path) -> Iterator[None]:
+    """A labelled image that cannot be read ends the command: skipping it would bend the figures."""
     try:
-        return Picture(to_jpeg(shrink(path).image))
+        yield
     except UnusableError as error:
         raise UserError(f"{path}: {error.detail}") from None
 
 
 def load_crop(engine: Engine, path: Path) -> Crop:
     """The image itself or, of a whole photo, its largest person."""
-    picture = load_picture(path)
+    with readable(path):
+        picture = Picture(to_jpeg(shrink(path).image))
     width, height = picture.image.size
     if width > _WIDEST_CROP and height < 2 * width:
         boxes = detect(engine, [picture])[0].certain().xyxy
@@ -52,35 +58,51 @@ def augmented(crop: Crop, view: int, random: np.random.Generator) -> Crop:
     return Crop.whole(Picture(to_jpeg(image, quality=int(random.integers(60, 95)))))
 
 
+def with_backdrop_of(other: Crop, crop: Crop, regions: Floats) -> Crop:
+    """The outfit before another crop's sides: a tennis court must not be what makes it sporty."""
+    image = crop.picture.image.crop(crop.xyxy)
+    x0, y0, x1, y1 = other.xyxy
+    side, half = (x1 - x0) * _SIDE, (image.width + 1) // 2
+    backdrop = Image.new("RGB", image.size)
+    for left, box in ((0, (x0, y0, x0 + side, y1)), (half, (x1 - side, y0, x1, y1))):
+        backdrop.paste(other.picture.image.resize((half, image.height), box=box), (left, 0))
+    behind = Image.fromarray(regions[:, Region.BACKDROP].reshape(GRID_HW).astype(np.float32))
+    mask = (np.asarray(behind.resize(image.size)) * 4 - 1.5).clip(0, 1) * 255
+    swapped = Image.composite(backdrop, image, Image.fromarray(mask.astype(np.uint8)))
+    return Crop.whole(Picture(to_jpeg(swapped)))
+
+
 def in_batches(
     engine: Engine, work: Callable[[list[int]], Sequence[Floats]], count: int, title: str
 ) -> list[Floats]:
     """Run `work` over batches of the indices below `count`, and join each of its arrays."""
     results = []
     batches = list(chunked(range(count), engine.batch_size))
-    pool = ThreadPoolExecutor(engine.concurrency)
-    try:
-        with progress_bar(title, count) as advance, threadpool_limits(1, "blas"):
-            for batch, result in zip(batches, pool.map(work, batches), strict=True):
-                results.append(result)
-                advance(len(batch))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with progress_bar(title, count) as advance:
+        for batch, result in zip(batches, in_order(work, batches, engine.concurrency), strict=True):
+            results.append(result)
+            advance(len(batch))
     return [np.concatenate(parts) for parts in zip(*results, strict=True)]
 
 
 def embed_views(
     engine: Engine, paths: Sequence[Path], probe: Floats, views: int, seed: int
 ) -> list[Embedded]:
-    """One Embedded for each view. The first view is the plain crop."""
+    """One Embedded for each view. The first is the plain crop."""
 
     def work(indices: list[int]) -> list[Floats]:
-        crops = []
-        for index in indices:
-            crop, random = load_crop(engine, paths[index]), np.random.default_rng([seed, index])
-            crops += [crop, *(augmented(crop, view, random) for view in range(1, views))]
-        embedded = embed(engine, crops, probe)
-        return [embedded.pooled, embedded.histograms, embedded.regions]
+        crops = [load_crop(engine, paths[index]) for index in indices]
+        embedded = [embed(engine, crops, probe)]
+        for view in range(1, views):
+            changed = []
+            for index, crop, regions in zip(indices, crops, embedded[0].regions, strict=True):
+                random = np.random.default_rng([seed, index, view])
+                if view >= OWN_BACKDROP_VIEWS:
+                    other = load_crop(engine, paths[int(random.integers(len(paths)))])
+                    crop = with_backdrop_of(other, crop, regions)
+                changed.append(augmented(crop, view, random))
+            embedded.append(embed(engine, changed, probe))
+        return [array for one in embedded for array in (one.pooled, one.histograms, one.regions)]
 
     arrays = in_batches(engine, work, len(paths), "Describing outfits")
-    return [Embedded(*(array[view::views] for array in arrays)) for view in range(views)]
+    return [Embedded(*view) for view in chunked(arrays, 3)]

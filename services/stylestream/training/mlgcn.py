@@ -10,7 +10,7 @@ _EDGE_CUT = 0.03
 _NEIGHBOUR_WEIGHT = 0.2
 _HIDDEN = 256
 _STEPS = 300
-_WEIGHT_PENALTY = 3e-4
+_WEIGHT_PENALTY = 3e-5
 _RARITY_POWER = 0.3  # rare labels count more, but not so much that common ones suffer
 
 
@@ -42,7 +42,7 @@ class LabelGcn(nn.Module):
 
 
 def train_mlgcn(views: Floats, targets: Floats) -> Floats:
-    """From (views, images, features). Returns the affine classifier: it no longer needs the graph."""
+    """From (views, images, features). The affine classifier that comes out needs no graph."""
     features = torch.tensor(np.concatenate(views), dtype=torch.float32)
     wanted = torch.tensor(np.tile(targets, (len(views), 1)))
     # A label's embedding is the mean of its images, which any label set has; a word vector is not.

@@ -18,9 +18,10 @@ _TRIPLETS_PER_ANCHOR = 32
 _NEAR = 12  # in a batch, an outfit's nearest by the trunk are its positives
 _SHARPNESS = 12
 _CLASSIFICATION_WEIGHT = 0.1
+_LABEL_WEIGHT = 0.25  # in choosing triplets, beside the trunk's features at one
 # Of the class token, the upper and the lower garments. The class token knows the whole figure,
 # but also the backdrop and the pose.
-_PART_WEIGHTS = (1.0, 1.0, 1.0)
+_PART_WEIGHTS = (2.0, 1.0, 1.0)
 
 
 class StyleNetWeights(NamedTuple):
@@ -46,13 +47,14 @@ class StyleNet(nn.Module):
 
 
 def train_stylenet(views: Floats, targets: Floats) -> StyleNetWeights:
-    """From (views, images, features). Triplets come from the trunk and from augmentation:
-    drawn from the labels, they would collapse the outfits into one blob for each label.
+    """From (views, images, features). Triplets come mostly from the trunk and from augmentation:
+    drawn from the labels alone, they would collapse the outfits into one blob for each label.
     """
     weights = np.repeat(_PART_WEIGHTS, views.shape[2] // len(_PART_WEIGHTS))
-    by_trunk = views.mean(axis=0) * weights
+    by_trunk = views[0] * weights
     network = StyleNet(weights[:, None] * principal_axes(by_trunk, SIZE), targets.shape[1])
-    teacher = torch.tensor(unit_length(by_trunk), dtype=torch.float32)
+    likeness = np.hstack([unit_length(by_trunk), _LABEL_WEIGHT * targets])
+    teacher = torch.tensor(unit_length(likeness), dtype=torch.float32)
     features, wanted = torch.tensor(views, dtype=torch.float32), torch.tensor(targets)
 
     optimiser = torch.optim.Adam(network.parameters(), lr=1e-3)

@@ -16,7 +16,6 @@ B_CENTRES = (-52, -26, -11, 0, 11, 25, 45, 72)
 SAMPLED = np.s_[:, 2::5, 2::5]  # the pixels of a batch of crops that are counted
 _ROWS, _COLUMNS = np.mgrid[: CROP_WH[1], : CROP_WH[0]][SAMPLED] // PATCH
 _PATCH_OF_SAMPLE = (_ROWS * GRID_HW[1] + _COLUMNS).ravel()
-_GREY_SPREAD = 6
 
 
 def to_lab(rgb: Pixels) -> Floats:
@@ -47,10 +46,3 @@ def histograms(samples: Pixels, patch_weights: Floats) -> Floats:
     planes = [(green_red * light[..., [n]]).swapaxes(1, 2) @ blue_yellow for n in range(4)]
     counts = np.stack(planes, axis=1).reshape(crops, 256)
     return np.asarray(counts / counts.sum(axis=1, keepdims=True))
-
-
-def is_greyscale(image: Image.Image) -> bool:
-    """True for a black-and-white photo, however it is encoded."""
-    red, green, blue = np.asarray(image.resize((64, 64), Image.Resampling.NEAREST), np.int16).T
-    coloured = np.maximum(abs(red - green), abs(blue - green)) > _GREY_SPREAD
-    return bool(coloured.mean() < 0.002)

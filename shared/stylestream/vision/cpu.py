@@ -19,6 +19,7 @@ from PIL import Image
 
 from stylestream.arrays import Floats, Pixels
 from stylestream.errors import UserError
+from stylestream.threads import cores
 from stylestream.vision import weights
 from stylestream.vision.colour import SAMPLED
 from stylestream.vision.pictures import CROP_WH, Crop, Picture, detector_input_wh
@@ -35,7 +36,7 @@ class CpuEngine:
     def __init__(
         self, detector: str, trunk: str, detector_size: int, cache: Path, threads: int | None
     ) -> None:
-        self.concurrency = threads or _cores()
+        self.concurrency = threads or cores()
         self._detector_size = detector_size
         self._detector = _Network("detector", detector, cache, self.concurrency)
         self._trunk = _Network("trunk", trunk, cache, self.concurrency)
@@ -55,13 +56,11 @@ class CpuEngine:
 
     def embed(self, crops: Sequence[Crop]) -> tuple[Floats, Pixels]:
         cut = (picture.image.crop(xyxy) for picture, xyxy in crops)
-        pixels = np.stack([np.asarray(one.resize(CROP_WH, Image.Resampling.BICUBIC)) for one in cut])
+        pixels = np.stack(
+            [np.asarray(one.resize(CROP_WH, Image.Resampling.BICUBIC)) for one in cut]
+        )
         tokens = [self._trunk(np.stack(some))[0] for some in chunked(pixels, _CROPS_AT_ONCE)]
         return np.concatenate(tokens), pixels[SAMPLED]
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 class _Network:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from stylestream.arrays import Floats, Pixels
 from stylestream.errors import UserError
-from stylestream.settings import ModelSettings
 from stylestream.vision.pictures import Crop, Picture
+
+if TYPE_CHECKING:
+    from stylestream.settings import ModelSettings
 
 
 class Engine(Protocol):
@@ -26,7 +28,7 @@ class Engine(Protocol):
         """For each crop, the trunk's tokens and the pixels that the colour histogram counts."""
 
 
-def open_engine(settings: ModelSettings) -> Engine:
+def open_engine(settings: "ModelSettings") -> Engine:
     networks = settings.detector, settings.trunk, settings.detector_size
     if settings.device != "cpu" and has_gpu():
         from stylestream.vision.gpu import GpuEngine

@@ -60,7 +60,9 @@ class GpuEngine:
 
     def _decode(self, pictures: Sequence[Picture]) -> None:
         if waiting := [one for one in dict.fromkeys(pictures) if one.on_device is None]:
-            encoded = [torch.from_numpy(np.frombuffer(one.jpeg, np.uint8).copy()) for one in waiting]
+            encoded = [
+                torch.from_numpy(np.frombuffer(one.jpeg, np.uint8).copy()) for one in waiting
+            ]
             decoded = decode_jpeg(encoded, ImageReadMode.RGB, self._device)
             for picture, pixels in zip(waiting, decoded, strict=True):
                 picture.on_device = pixels
@@ -84,7 +86,7 @@ class _Replayed:
     def __init__(self, network: nn.Module, batch_size: int, device: torch.device) -> None:
         self._on_gpu = device.type == "cuda"
         precision = torch.float16 if self._on_gpu else torch.float32
-        self._network = network.to(device, precision, memory_format=torch.channels_last)
+        self._network = network.to(device, precision).to(memory_format=torch.channels_last)
         self._batch_size = batch_size
         self._graphs: dict[torch.Size, tuple[torch.cuda.CUDAGraph, Tensor, tuple[Tensor, ...]]] = {}
         self._memory = torch.cuda.graph_pool_handle() if self._on_gpu else None

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import zipfile
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from stylestream.arrays import Floats, softmax, unit_length
+from stylestream.arrays import Flags, Floats, softmax, unit_length
 from stylestream.errors import UserError
 
 STYLES = ("street", "retro", "sexy", "modern", "sporty")
@@ -66,8 +67,16 @@ class Heads:
         return hashlib.sha256(content).hexdigest()[:16]
 
     @property
-    def labels(self) -> list[str]:
-        return [*STYLES, *self.own_labels.tolist()]
+    def style_names(self) -> list[str]:
+        """The user's label set if there is one, else the five."""
+        return self.own_labels.tolist() or list(STYLES)
+
+    def check_trunk(self, fingerprint: str) -> None:
+        if fingerprint != str(self.trunk):
+            raise UserError(
+                "the heads were trained on another trunk: set STYLESTREAM_TRUNK to that one, "
+                "or `stylestream train` heads for this one and run into a new data folder"
+            )
 
     def standardise(self, pooled: Floats) -> Floats:
         """In float64, so that rounding never depends on which crops share a batch."""
@@ -81,18 +90,29 @@ class Heads:
     def descriptors(self, features: Floats, histograms: Floats) -> Descriptors:
         colour = affine(np.sqrt(histograms, dtype=np.float64), self.colour_pca)
         joined = np.hstack([self.stylenet(features), colour]) / np.sqrt(2)
-        return (joined * DESCRIPTOR_STEPS).round().clip(-127, 127).astype(np.int8)
+        return np.asarray((joined * DESCRIPTOR_STEPS).round().clip(-127, 127), np.int8)
+
+    def passes_gate(self, features: Floats) -> Flags:
+        return affine(features, self.gate) >= 0
 
     def styles(self, features: Floats) -> Floats:
-        """A column for each of `labels`. The five styles sum to one, and so does a user's set."""
+        """A column for each of STYLES, then for each own label. Each set sums to one."""
         classifiers = (self.style_classifier, self.own_classifier)
         return np.hstack([softmax(affine(features, one)) for one in classifiers if one.size])
+
+    def named_styles(self, styles: Floats) -> Floats:
+        """The columns of `styles` that go with `style_names`."""
+        return styles[..., -len(self.style_names) :]
 
     def histogram_of(self, descriptors: Floats) -> Floats:
         """The colour histograms that descriptors in stored units stand for, nearly."""
         colour = descriptors[:, DESCRIPTOR_SIZE // 2 :] * np.sqrt(2) / DESCRIPTOR_STEPS
         roots = (colour - self.colour_pca[-1]) @ np.linalg.pinv(self.colour_pca[:-1])
         return unit_length(roots.clip(0)) ** 2
+
+
+def descriptors_from(stored: Sequence[bytes]) -> Descriptors:
+    return np.frombuffer(b"".join(stored), np.int8).reshape(len(stored), DESCRIPTOR_SIZE)
 
 
 def affine(inputs: Floats, weights: Floats) -> Floats:

@@ -2,28 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-import numpy as np
+from more_itertools import split_into
 
-from stylestream.arrays import Flags, Floats, Pixels
-from stylestream.errors import UserError
+from stylestream.arrays import Floats
 from stylestream.vision import colour
-from stylestream.vision.heads import Descriptors, Heads, affine
+from stylestream.vision.engines import Engine
+from stylestream.vision.heads import Heads
 from stylestream.vision.people import People
-from stylestream.vision.pictures import GRID_HW, Crop, Picture
-from stylestream.vision.regions import Region, find_regions, garment_weights, pool
-
-if TYPE_CHECKING:
-    from stylestream.vision.engines import Engine
+from stylestream.vision.pictures import Crop, Picture
+from stylestream.vision.regions import find_regions, garment_weights, pool
+from stylestream.vision.thumbnails import thumbnail
 
 
-@dataclass(frozen=True)
-class Outfit:
-    descriptor: Descriptors
-    styles: Floats  # a probability for each of the heads' labels
+class Scene(NamedTuple):
+    picture: Picture
+    outfits_xyxy: list[tuple[int, int, int, int]]  # what to describe
+    everyone_xyxy: Floats  # whose heads to blur
+
+
+class Outfit(NamedTuple):
+    descriptor: bytes
+    styles: list[float]  # as `Heads.styles` gives them
     passes_gate: bool
-    regions: Pixels  # (rows, columns, Region) probabilities, 0 to 255
+    thumbnail: bytes
 
 
 @dataclass(frozen=True)
@@ -35,14 +38,14 @@ class Embedded:
     regions: Floats
 
 
-def embed(engine: "Engine", crops: Sequence[Crop], region_probe: Floats) -> Embedded:
+def embed(engine: Engine, crops: Sequence[Crop], region_probe: Floats) -> Embedded:
     tokens, samples = engine.embed(crops)
     regions = find_regions(tokens, region_probe)
     histograms = colour.histograms(samples, garment_weights(regions))
     return Embedded(pool(tokens, regions), histograms, regions)
 
 
-def detect(engine: "Engine", pictures: Sequence[Picture]) -> list[People]:
+def detect(engine: Engine, pictures: Sequence[Picture]) -> list[People]:
     answers = engine.detect(pictures) if pictures else []
     return [
         People.from_queries(scores, boxes, picture.image.size)
@@ -50,28 +53,32 @@ def detect(engine: "Engine", pictures: Sequence[Picture]) -> list[People]:
     ]
 
 
-def outfits_of(embedded: Embedded, heads: Heads) -> list[Outfit]:
-    features = heads.standardise(embedded.pooled)
-    usable: Flags = affine(features, heads.gate) >= 0
-    regions = (embedded.regions * 255).astype(np.uint8).reshape(-1, *GRID_HW, len(Region))
-    descriptors = heads.descriptors(features, embedded.histograms)
-    return list(map(Outfit, descriptors, heads.styles(features), usable.tolist(), regions))
-
-
 class LocalModels:
-    def __init__(self, engine: "Engine", heads: Heads) -> None:
-        if engine.trunk_fingerprint != str(heads.trunk):
-            raise UserError(
-                "the heads were trained on another trunk: set STYLESTREAM_TRUNK to that one, "
-                "or `stylestream train` heads for this one and run into a new data folder"
-            )
+    def __init__(self, engine: Engine, heads: Heads) -> None:
+        heads.check_trunk(engine.trunk_fingerprint)
         self.engine = engine
         self.heads = heads
+        self.heads_fingerprint = heads.fingerprint
+        self.batch_size = engine.batch_size
+        self.concurrency = engine.concurrency
 
     def detect(self, pictures: Sequence[Picture]) -> list[People]:
         return detect(self.engine, pictures)
 
-    def describe(self, crops: Sequence[Crop]) -> list[Outfit]:
-        if not crops:
-            return []
-        return outfits_of(embed(self.engine, crops, self.heads.region_probe), self.heads)
+    def describe(self, scenes: Sequence[Scene]) -> list[list[Outfit]]:
+        cut = [(one, Crop(one.picture, xyxy)) for one in scenes for xyxy in one.outfits_xyxy]
+        if not cut:
+            return [[] for _ in scenes]
+        embedded = embed(self.engine, [crop for _, crop in cut], self.heads.region_probe)
+        features = self.heads.standardise(embedded.pooled)
+        outfits = map(
+            Outfit,
+            map(bytes, self.heads.descriptors(features, embedded.histograms)),
+            self.heads.styles(features).tolist(),
+            self.heads.passes_gate(features).tolist(),
+            (
+                thumbnail(crop, regions, scene.everyone_xyxy)
+                for (scene, crop), regions in zip(cut, embedded.regions, strict=True)
+            ),
+        )
+        return list(split_into(outfits, [len(scene.outfits_xyxy) for scene in scenes]))

@@ -3,6 +3,7 @@
 import json
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import torch
 import transformers
@@ -47,7 +48,7 @@ class Detector(nn.Module):
         self.fingerprint = fingerprint(folder)
         self.is_stock = self.fingerprint == _STOCK_DETR
         self.normalise = _Normalise(folder)
-        cut = {"decoder_layers": _STOCK_DETR_LAYERS} if self.is_stock else {}
+        cut: dict[str, Any] = {"decoder_layers": _STOCK_DETR_LAYERS} if self.is_stock else {}
         self.model = transformers.AutoModelForObjectDetection.from_pretrained(
             folder, dtype=torch.float32, **cut
         )

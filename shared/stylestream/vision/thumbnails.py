@@ -5,14 +5,14 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from stylestream.arrays import Floats, Pixels
 from stylestream.images import to_jpeg
-from stylestream.vision.pictures import Crop
+from stylestream.vision.pictures import GRID_HW, Crop
 from stylestream.vision.regions import Region
 
 THUMBNAIL_HEIGHT = 160
 _BLUR_CELL = 16  # thumbnail pixels that melt into one
 
 
-def thumbnail(crop: Crop, regions: Pixels, everyone_xyxy: Floats) -> bytes:
+def thumbnail(crop: Crop, regions: Floats, everyone_xyxy: Floats) -> bytes:
     """Three guards cover each other's misses: the backdrop, where undetected passers-by are,
     the patches that look like a head, and the top of every detected person are all blurred.
     """
@@ -31,7 +31,8 @@ def thumbnail(crop: Crop, regions: Pixels, everyone_xyxy: Floats) -> bytes:
     return to_jpeg(Image.composite(sharp, blurred, clothes), quality=75)
 
 
-def _sharp_patches(regions: Pixels) -> Pixels:
-    body = regions[..., Region.GARMENT].astype(int) + regions[..., Region.SKIN] > 96
-    head = Image.fromarray(regions[..., Region.HEAD]).filter(ImageFilter.MaxFilter(3))
-    return (body & (np.asarray(head) < 64)).astype(np.uint8) * np.uint8(255)
+def _sharp_patches(regions: Floats) -> Pixels:
+    grid = (regions * 255).astype(np.uint8).reshape(*GRID_HW, len(Region))
+    body = grid[..., Region.GARMENT].astype(int) + grid[..., Region.SKIN] > 96
+    head = Image.fromarray(grid[..., Region.HEAD]).filter(ImageFilter.MaxFilter(3))
+    return np.where(body & (np.asarray(head) < 64), 255, 0).astype(np.uint8)

@@ -6,7 +6,6 @@ from pathlib import Path
 from stylestream.errors import UserError
 
 
-
 def locate(source: str, role: str) -> Path:
     """The model's folder. A hub model is downloaded once, and found without a network after."""
     folder = Path(source).expanduser()

@@ -1,0 +1,1 @@
+"""The last stages: codewords are assigned, photos stored and windows rolled up."""

@@ -1,0 +1,127 @@
+"""Stores a batch. Any batch may come twice, in part, or after a newer one."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from datetime import timedelta
+
+from more_itertools import chunked
+from msgspec.structs import astuple
+
+from stylestream.aggregator import rows
+from stylestream.aggregator.rows import EPOCH, Columns, Filing, Shelf
+from stylestream.errors import UserError
+from stylestream.events import City, Facts, Reject, SeenPhoto
+from stylestream.store.database import ITEMS_PER_QUERY, Database, statement
+from stylestream.store.origin import Origin
+
+# Facts alone stand for a photo that the store has already: its pixels were not looked at again.
+Outcome = SeenPhoto | Facts | Reject
+
+
+class Writer:
+    def __init__(self, database: Database, origin: Origin) -> None:
+        self._database = database
+        self._origin = origin
+        self._cities: set[City] = set()
+
+    def filings(self, photo_ids: Collection[str]) -> dict[str, list[Filing]]:
+        """Where those of the photos are that the store has."""
+        found = defaultdict(list)
+        for ids in chunked(photo_ids, ITEMS_PER_QUERY):
+            stored = self._database.rows(statement("filings"), ids=ids)
+            for photo_id, city, day, version, facts_hash in stored:
+                shelf = Shelf(city, (day - EPOCH).days)
+                found[photo_id.hex()].append(Filing(version, shelf, facts_hash))
+        return dict(found)
+
+    def write(self, outcomes: Sequence[Outcome]) -> int:
+        """Returns the number of new photos. A photo's row goes in after all that it refers to."""
+        seen = [one for one in outcomes if isinstance(one, SeenPhoto)]
+        if any(photo.heads != self._origin.heads.fingerprint for photo in seen):
+            raise UserError("these sightings come from other heads than the store was filled with")
+        offers = [photo.facts for photo in seen]
+        offers += [one for one in outcomes if isinstance(one, Facts)]
+        stored = self.filings({facts.photo_id for facts in offers})
+        by_id = {photo.facts.photo_id: photo for photo in seen}
+        new = {photo_id: by_id[photo_id] for photo_id in by_id.keys() - stored}
+
+        self._add_cities({facts.city for facts in offers if facts.city})
+        self._add_thumbnails(new)
+        self._database.insert("photo_rows", self._photo_rows(offers, stored, by_id))
+        self._update_rejects([one for one in outcomes if isinstance(one, Reject)], offers)
+        return len(new)
+
+    def _add_cities(self, cities: set[City]) -> None:
+        self._database.insert("city_rows", map(astuple, cities - self._cities))
+        self._cities |= cities
+
+    def _add_thumbnails(self, photos: Mapping[str, SeenPhoto]) -> None:
+        thumbnails = (
+            (bytes.fromhex(photo_id), sighting.person, sighting.thumbnail)
+            for photo_id, photo in photos.items()
+            for sighting in photo.sightings
+            if sighting.thumbnail
+        )
+        self._database.insert("thumbnail_rows", thumbnails)
+
+    def _photo_rows(
+        self,
+        offers: Sequence[Facts],
+        stored: Mapping[str, list[Filing]],
+        seen: Mapping[str, SeenPhoto],
+    ) -> list[Columns]:
+        """The latest claim wins, and a deleted row covers every other shelf that was claimed.
+
+        That includes shelves where nothing lies yet: a writer that was frozen may still put an
+        older row there.
+        """
+        claims = defaultdict(list, {photo_id: [*filed] for photo_id, filed in stored.items()})
+        for facts in offers:
+            claims[facts.photo_id].append(rows.filing_of(facts, self._origin.salt))
+        winners, deleted = {}, []
+        for photo_id, filings in claims.items():
+            winner = max(filings, key=lambda filing: filing.version)
+            contested = len({filing.facts_hash for filing in filings}) > 1
+            if winner.details and (contested or photo_id in seen):
+                winners[photo_id] = winner
+            losers = {filing.shelf for filing in filings} - {winner.shelf}
+            deleted += [rows.deleted_row(photo_id, shelf, winner.version) for shelf in losers]
+
+        contents = rows.contents_of([seen[one] for one in winners.keys() & seen], self._origin)
+        contents |= self._stored_contents({one: stored[one] for one in winners.keys() - seen})
+        return [rows.photo_row(one, winners[one], contents[one]) for one in winners] + deleted
+
+    def _stored_contents(self, stored: Mapping[str, list[Filing]]) -> dict[str, Columns]:
+        keys = [
+            (filing.shelf.city, EPOCH + timedelta(filing.shelf.day), photo_id)
+            for photo_id, filings in stored.items()
+            for filing in filings
+        ]
+        return {
+            photo_id.hex(): content
+            for some in chunked(keys, ITEMS_PER_QUERY // 2)
+            for photo_id, *content in self._database.rows(statement("contents"), filings=some)
+        }
+
+    def _update_rejects(self, rejects: Sequence[Reject], admitted: Sequence[Facts]) -> None:
+        """A source that was rejected and has now been admitted is a reject no more."""
+        self._database.insert(
+            "reject_rows",
+            (
+                (
+                    rows.hash64(one.source.encode()),
+                    one.offered_at,
+                    one.source,
+                    one.reason,
+                    one.detail,
+                )
+                for one in rejects
+            ),
+        )
+        if not admitted or not self._database.rows("SELECT 1 FROM reject_rows LIMIT 1"):
+            return
+        by_age = sorted(admitted, key=lambda facts: facts.offered_at)
+        versions = {rows.hash64(facts.source.encode()): facts.offered_at for facts in by_age}
+        for hashes in chunked(versions, 4 * ITEMS_PER_QUERY):
+            cured = self._database.rows(statement("rejected_sources"), hashes=hashes)
+            self._database.insert("reject_rows", ((h, versions[h], "", "", "") for (h,) in cured))

@@ -1,0 +1,1 @@
+"""The command line. `main` declares the commands; each is carried out by a module here."""

@@ -1,0 +1,79 @@
+"""The commands that read the store."""
+
+import logging
+import re
+import sys
+from datetime import date
+
+import msgspec
+
+from stylestream.cli.output import print_lines, print_query, print_rows
+from stylestream.errors import Reason, UserError
+from stylestream.places.geonames import plain
+from stylestream.settings import Settings
+from stylestream.store.database import Database, statement
+from stylestream.store.schema import open_store
+from stylestream.windows import Period, Window
+
+_FIRST_WORD = re.compile(r"(?:\s|\(|--[^\n]*\n|/\*.*?\*/)*+(\w*)", re.DOTALL)
+_OWN_OUTPUT = re.compile(r"\bFORMAT\s+[A-Z]\w+(\s+SETTINGS\s[^()]*)?$|\bINTO\s+OUTFILE\s+'", re.I)
+_TRENDS_TABLE = (
+    *("city", "window_start", "kind", "codeword", "name", "previous_share", "share", "delta"),
+    *("sightings", "window_sightings"),
+)
+
+log = logging.getLogger(__name__)
+
+
+def sql(settings: Settings, query: str, form: str) -> None:
+    query = query.strip().rstrip("; \t\r\n")
+    if not (start := _FIRST_WORD.match(query)) or not (verb := start[1].lower()):
+        raise UserError("the query is empty, or does not start with a word such as SELECT")
+    with open_store(settings) as database:
+        if _OWN_OUTPUT.search(query):
+            sys.stdout.buffer.write(database.run(query))
+        elif verb in ("select", "with", "from"):
+            print_query(database, query, form)
+        elif verb in ("show", "describe", "desc", "explain", "exists", "check"):
+            print_lines(database.run(f"{query}\nFORMAT JSONEachRow ").splitlines(True), form)
+        else:
+            database.run(query)
+
+
+def trends(
+    settings: Settings, city: str | None, period: Period, day: date | None, top: int, form: str
+) -> None:
+    with open_store(settings) as database:
+        print_trends(database, _stored_city(database, city) if city else "", period, day, top, form)
+
+
+def print_trends(
+    database: Database, city: str, period: Period, day: date | None, top: int, form: str
+) -> None:
+    query = statement("trends")
+    if form == "table":
+        query = f"SELECT {', '.join(_TRENDS_TABLE)} FROM (\n{query})"
+    start = Window.holding(day, period).start if day else None
+    if not print_query(database, query, form, city=city, period=period.value, start=start, top=top):
+        log.info("Nothing appears or disappears. That takes sightings in two %ss running.", period)
+
+
+def _stored_city(database: Database, written: str) -> str:
+    cities = [city for (city,) in database.rows("SELECT city FROM cities ORDER BY city")]
+    for city in sorted(cities, key=lambda city: city != written):
+        if plain(city) == plain(written):
+            return str(city)
+    known = ", ".join(cities[:20]) + (", ..." if len(cities) > 20 else "")
+    raise UserError(f"the store has no city {written!r}. It has: {known or 'none yet'}")
+
+
+def rejects(settings: Settings, reason: Reason | None, form: str) -> None:
+    with open_store(settings) as database:
+        print_query(database, statement("rejects"), form, reason=reason.value if reason else "")
+
+
+def status(settings: Settings, form: str) -> None:
+    with open_store(settings) as database:
+        (figures,) = map(msgspec.json.decode, database.json_lines(statement("status")))
+    tall = [{"figure": name, "value": value} for name, value in figures.items()]
+    print_rows(tall if form == "table" else [figures], form)

@@ -1,0 +1,208 @@
+"""The commands and their options. Each imports its work only when run, so that --help is quick."""
+
+import logging
+import os
+import signal
+import sys
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+from typer import Argument, Option
+
+from stylestream.errors import Reason, UserError
+from stylestream.windows import Period
+
+if TYPE_CHECKING:
+    from stylestream.settings import Settings
+
+app = typer.Typer(
+    help="Turns a stream of geo-tagged photos into fashion trends.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Format = Literal["table", "csv", "json"]
+FormatOption = Annotated[Format, Option("--format", case_sensitive=False, help="JSON is by line.")]
+Data = Annotated[Path | None, Option(metavar="DIR", help="Data folder [./stylestream-data].")]
+HeadsFolder = Annotated[Path | None, Option(metavar="DIR", help="A folder written by `train`.")]
+Cities = Annotated[Path | None, Option(metavar="FILE", help="A table of your own cities.")]
+Sources = Annotated[list[Path], Argument(metavar="SOURCE...", help="Folders, manifests or photos.")]
+DateOrder = Annotated[
+    Literal["dmy", "mdy"] | None,
+    Option(case_sensitive=False, help="How to read a date such as 03/04/2024."),
+]
+Labels = Annotated[Path, Argument(help="A table: file, main, and optionally second and split.")]
+
+
+def _settings(context: typer.Context, data: Path | None = None, **flags: Any) -> "Settings":
+    from stylestream.settings import load_settings
+
+    return load_settings(data=data or context.obj, **flags)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"stylestream {version('stylestream')}")
+        raise typer.Exit
+
+
+@app.callback()
+def common(
+    context: typer.Context,
+    data: Data = None,
+    version: Annotated[bool, Option("--version", callback=_print_version, is_eager=True)] = False,
+) -> None:
+    context.obj = data
+
+
+@app.command()
+def run(
+    context: typer.Context,
+    sources: Sources,
+    data: Data = None,
+    cities: Cities = None,
+    date_order: DateOrder = None,
+    heads: HeadsFolder = None,
+) -> None:
+    """Take photos through the whole pipeline, in this process."""
+    from stylestream.cli import running
+
+    settings = _settings(context, data, cities=cities, date_order=date_order, heads=heads)
+    running.run(settings, sources)
+
+
+@app.command()
+def demo(
+    context: typer.Context,
+    data: Annotated[Path | None, Option(metavar="DIR", help="Folder [./stylestream-demo].")] = None,
+) -> None:
+    """Run a synthetic street feed into a store of its own."""
+    from stylestream.cli import running
+
+    running.demo(_settings(context), data or context.obj or Path("stylestream-demo"))
+
+
+@app.command()
+def describe(
+    context: typer.Context,
+    images: Annotated[list[Path], Argument(metavar="IMAGE...")],
+    crop: Annotated[bool, Option("--crop", help="Each image is one outfit.")] = False,
+    data: Data = None,
+    cities: Cities = None,
+    heads: HeadsFolder = None,
+    form: Annotated[Literal["json"], Option("--format", hidden=True)] = "json",
+) -> None:
+    """Print what the models see, as a line of JSON for each image. Stores nothing."""
+    from stylestream.cli import describing
+
+    describing.describe(_settings(context, data, cities=cities, heads=heads), images, crop)
+
+
+@app.command()
+def sql(
+    context: typer.Context,
+    query: Annotated[str, Argument(help="ClickHouse SQL, or - to read it from standard input.")],
+    data: Data = None,
+    form: FormatOption = "table",
+) -> None:
+    """Query the store, also while another command is using it."""
+    from stylestream.cli import listings
+
+    listings.sql(_settings(context, data), sys.stdin.read() if query == "-" else query, form)
+
+
+@app.command()
+def trends(
+    context: typer.Context,
+    city: Annotated[str | None, Option(help="Only this city.")] = None,
+    period: Annotated[Period, Option(case_sensitive=False)] = Period.MONTH,
+    window: Annotated[
+        datetime | None,
+        Option(formats=["%Y-%m-%d", "%Y-%m", "%Y"], help="A day in the window [the latest]."),
+    ] = None,
+    top: Annotated[int, Option(min=1, max=10**6, help="Codewords of each kind in a city.")] = 5,
+    data: Data = None,
+    form: FormatOption = "table",
+) -> None:
+    """List each city's appearing and disappearing codewords."""
+    from stylestream.cli import listings
+
+    day = window.date() if window else None
+    listings.trends(_settings(context, data), city, period, day, top, form)
+
+
+@app.command()
+def rejects(
+    context: typer.Context,
+    reason: Annotated[Reason | None, Option(case_sensitive=False)] = None,
+    data: Data = None,
+    form: FormatOption = "table",
+) -> None:
+    """List what could not be used, and why."""
+    from stylestream.cli import listings
+
+    listings.rejects(_settings(context, data), reason, form)
+
+
+@app.command()
+def status(context: typer.Context, data: Data = None, form: FormatOption = "table") -> None:
+    """Show what the store holds."""
+    from stylestream.cli import listings
+
+    listings.status(_settings(context, data), form)
+
+
+@app.command()
+def train(
+    context: typer.Context,
+    labels: Labels,
+    output: Annotated[Path, Option("--output", "-o", metavar="DIR")] = Path("stylestream-heads"),
+    seed: Annotated[int, Option(min=0, max=2**32 - 1)] = 0,
+    from_scratch: Annotated[
+        bool, Option("--from-scratch", help="Take nothing from the shipped heads.")
+    ] = False,
+) -> None:
+    """Train the heads and a starter codebook on labelled images."""
+    from stylestream.cli import modelling
+
+    modelling.train(_settings(context), labels, output, seed, from_scratch)
+
+
+@app.command()
+def evaluate(
+    context: typer.Context,
+    labels: Annotated[Path | None, Argument(help="As for `train`; the test split counts.")] = None,
+    boxes: Annotated[
+        Path | None, Option(metavar="FILE", help="True people: file, x0, y0, x1, y1.")
+    ] = None,
+    heads: HeadsFolder = None,
+    form: FormatOption = "table",
+) -> None:
+    """Measure the heads on labelled images, and the detector on true boxes."""
+    from stylestream.cli import modelling
+
+    modelling.evaluate(_settings(context, heads=heads), labels, boxes, form)
+
+
+def main() -> None:
+    log = logging.getLogger("stylestream")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    try:
+        app()
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(128 + signal.SIGPIPE)
+    except OSError as error:
+        sys.exit(
+            f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}"
+        )
+    except UserError as error:
+        sys.exit(f"error: {error}")

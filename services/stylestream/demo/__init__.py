@@ -1,0 +1,1 @@
+"""A synthetic street feed, since no photos of people can be shipped."""

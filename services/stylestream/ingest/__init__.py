@@ -1,0 +1,1 @@
+"""The first stages: sources offer photos, and each is admitted or rejected."""

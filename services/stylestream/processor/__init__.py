@@ -1,0 +1,1 @@
+"""The see stage: from photos to the outfits in them."""

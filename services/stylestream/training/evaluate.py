@@ -1,0 +1,84 @@
+"""How good the heads are on held-out labelled images, through the engine that serves."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.neighbors import NearestNeighbors
+
+from stylestream.arrays import Floats, Ints, unit_length
+from stylestream.errors import UserError
+from stylestream.training.crops import embed_views
+from stylestream.training.labels import Example
+from stylestream.vision.heads import DESCRIPTOR_SIZE, Heads
+from stylestream.vision.models import Embedded, LocalModels
+
+_NEIGHBOURS = 20
+_ALL = "all"
+
+
+class Figure(NamedTuple):
+    measure: str
+    source: str
+    value: float
+    cases: int
+
+
+def evaluate_heads(models: LocalModels, examples: Sequence[Example]) -> list[Figure]:
+    if not any(example.held_out and example.usable for example in examples):
+        raise UserError("no outfit is held out: mark some rows `test` in a column named split")
+    known = models.heads.style_names
+    if unknown := {example.main for example in examples if example.usable} - set(known):
+        raise UserError(f"the heads know {', '.join(known)}, not {', '.join(sorted(unknown))}")
+    paths = [example.path for example in examples]
+    (embedded,) = embed_views(models.engine, paths, models.heads.region_probe, views=1, seed=0)
+    return list(figures_of(examples, embedded, models.heads))
+
+
+def figures_of(examples: Sequence[Example], embedded: Embedded, heads: Heads) -> Iterator[Figure]:
+    features = heads.standardise(embedded.pooled)
+    held_out = np.array([example.held_out for example in examples])
+    usable = np.array([example.usable for example in examples])
+    main = np.array([example.main for example in examples])
+    second = np.array([example.second for example in examples])
+    sources = np.array([example.source for example in examples])
+    tested = held_out & usable
+
+    styles = heads.named_styles(heads.styles(features))
+    ranked = np.array(heads.style_names)[np.argsort(-styles, axis=1)]
+    is_main = ranked[:, 0] == main
+    is_either = (ranked == main[:, None]) | (ranked == second[:, None])
+    passes = heads.passes_gate(features)
+
+    for source in dict.fromkeys([_ALL, *sorted(set(sources[tested].tolist()))]):
+        rows = tested & ((sources == source) | (source == _ALL))
+        count = int(rows.sum())
+        recalls = [is_main[rows & (main == label)].mean() for label in sorted(set(main[rows]))]
+        yield Figure("main-style accuracy", source, is_main[rows].mean(), count)
+        yield Figure("balanced accuracy", source, float(np.mean(recalls)), count)
+        for top in (1, 2, 3):
+            yield Figure(f"paper's top-{top}", source, is_either[rows, :top].any(1).mean(), count)
+        yield Figure("usable outfits kept by the gate", source, passes[rows].mean(), count)
+    if (dropped := ~passes[held_out & ~usable]).size:
+        yield Figure("unusable crops dropped by the gate", _ALL, dropped.mean(), dropped.size)
+
+    count, voters = int(tested.sum()), usable & ~held_out
+    descriptors = heads.descriptors(features, embedded.histograms).astype(np.float32)
+    if voters.sum() >= _NEIGHBOURS:
+        ballots = main[voters][_nearest(descriptors[voters], descriptors[tested])]
+        votes = np.array([Counter(ballot).most_common(1)[0][0] for ballot in ballots.tolist()])
+        yield Figure("vote of 20 nearest descriptors", _ALL, (votes == main[tested]).mean(), count)
+    if count > 2 * _NEIGHBOURS:
+        ours = _nearest(descriptors[tested, : DESCRIPTOR_SIZE // 2])
+        by_trunk = {"class token": embedded.pooled[:, 0], "pooled features": features}
+        for name, vectors in by_trunk.items():
+            theirs = _nearest(unit_length(vectors[tested]))
+            kept = (theirs[:, :, None] == ours[:, None]).any(axis=2).mean()
+            yield Figure(f"neighbours kept, by the trunk's {name}", _ALL, kept, count)
+
+
+def _nearest(pool: Floats, queries: Floats | None = None) -> Ints:
+    """Without queries, the neighbours of each member of the pool, itself left out."""
+    index = NearestNeighbors(n_neighbors=_NEIGHBOURS).fit(pool)
+    return np.asarray(index.kneighbors(queries, return_distance=False))

@@ -1,0 +1,1 @@
+"""The vocabulary of outfits: codewords, their families and their names."""

@@ -1,0 +1,1 @@
+"""ClickHouse, embedded or as a server: the connection, the schema and the SQL."""

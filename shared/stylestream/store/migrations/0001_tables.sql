@@ -1,0 +1,151 @@
+-- Every table takes the same row twice without harm, and is synced before an insert returns.
+
+-- What the store was first filled with. The oldest row holds.
+CREATE TABLE IF NOT EXISTS origin_rows
+(
+    created_at Int64,
+    synthetic Bool,
+    salt FixedString(16),
+    heads String,
+    codebook String
+)
+ENGINE = MergeTree ORDER BY created_at
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+
+CREATE TABLE IF NOT EXISTS setting_rows (name String, value Float64, version UInt64)
+ENGINE = ReplacingMergeTree(version) ORDER BY name
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+
+CREATE TABLE IF NOT EXISTS codeword_rows
+(
+    codebook UInt32,
+    codeword UInt32,
+    name String,
+    family UInt32,
+    family_name String,
+    colours Array(String),
+    centroid FixedString(256)
+)
+ENGINE = ReplacingMergeTree ORDER BY (codebook, codeword)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+
+CREATE TABLE IF NOT EXISTS city_rows
+(
+    city String,
+    country String,
+    latitude Float64,
+    longitude Float64,
+    timezone String
+)
+ENGINE = ReplacingMergeTree ORDER BY city
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+
+-- A photo and its sightings are one row, so a newer row replaces them all. A photo that moves to
+-- another city or day leaves a deleted row behind, in the same insert. The table has no
+-- partitions, so that an insert is one part, and atomic.
+CREATE TABLE IF NOT EXISTS photo_rows
+(
+    city LowCardinality(String),  -- empty for a runway photo
+    day Date32,                   -- local; 1970-01-01 for a runway photo
+    photo_id FixedString(16),
+    version UInt64,
+    deleted Bool,
+    facts_hash UInt64,
+
+    taken_at Nullable(DateTime64(0, 'UTC')),
+    local_time Nullable(DateTime64(0, 'UTC')),
+    photographer UInt64,          -- a salted hash; 0 if none is named
+    source String,
+    licence LowCardinality(String),
+    brand LowCardinality(String),
+    season LowCardinality(String),
+    sportive Nullable(Bool),
+
+    width UInt32,
+    height UInt32,
+    perceptual_hash FixedString(32),
+    detected UInt16,
+    codebook UInt32,
+    persons Array(UInt16),
+    boxes Array(Array(UInt32)),
+    codewords Array(UInt32),
+    families Array(UInt32),
+    descriptors Array(FixedString(256)),
+    five_styles Array(Array(UInt16)),  -- probabilities in ten-thousandths
+    own_styles Array(Map(String, UInt16)),
+
+    PROJECTION by_id
+        (SELECT photo_id, city, day, version, deleted, facts_hash ORDER BY photo_id)
+        WITH SETTINGS (index_granularity = 256),
+    -- A day's stamp changes with every row written to it, atomically with that row.
+    PROJECTION day_stamps
+        (SELECT city, day, sum(cityHash64(photo_id, version, deleted)) GROUP BY city, day)
+)
+ENGINE = ReplacingMergeTree(version) ORDER BY (city, day, photo_id)
+SETTINGS deduplicate_merge_projection_mode = 'rebuild', index_granularity = 2048,
+    old_parts_lifetime = 30,
+    fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+
+CREATE TABLE IF NOT EXISTS thumbnail_rows
+(
+    photo_id FixedString(16),
+    person UInt16,
+    jpeg String
+)
+ENGINE = ReplacingMergeTree ORDER BY (photo_id, person)
+SETTINGS index_granularity = 128, old_parts_lifetime = 30,
+    fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+
+CREATE TABLE IF NOT EXISTS reject_rows
+(
+    source_hash UInt64,
+    version UInt64,
+    source String,
+    reason LowCardinality(String),  -- empty once the source has been stored after all
+    detail String
+)
+ENGINE = ReplacingMergeTree(version) ORDER BY source_hash
+SETTINGS old_parts_lifetime = 30,
+    fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+
+-- The version of a rollup is the sum of the versions of the rows that it was made from. Newer
+-- data always has a greater sum, so a writer that worked on older data cannot win.
+
+CREATE TABLE IF NOT EXISTS copy_rows
+(
+    city LowCardinality(String),
+    day Date32,
+    version UInt128,
+    copies Array(FixedString(16))  -- the re-saved copies among the day's photos
+)
+ENGINE = ReplacingMergeTree(version) ORDER BY (city, day)
+SETTINGS old_parts_lifetime = 30,
+    fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+
+-- A window is one row, so nobody sees half of it, and a bin that empties is simply gone.
+CREATE TABLE IF NOT EXISTS window_rows
+(
+    city LowCardinality(String),
+    period LowCardinality(String),
+    window_start Date32,
+    window_end Date32,
+    ends_at DateTime64(0, 'UTC'),
+    version UInt128,
+    codebook UInt32,
+    photos UInt64,
+    total UInt64,
+    style_sums Array(UInt64),
+    own_style_sums Map(String, UInt64),
+    codewords Array(UInt32),
+    counts Array(UInt64),
+    voices Array(UInt64)
+)
+ENGINE = ReplacingMergeTree(version) ORDER BY (city, period, window_start)
+SETTINGS index_granularity = 128, old_parts_lifetime = 30,
+    fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+
+-- The stamp that each day had when it was last rolled up. A day with another stamp is due.
+CREATE TABLE IF NOT EXISTS rolled_day_rows (city LowCardinality(String), day Date32, stamp UInt64)
+ENGINE = ReplacingMergeTree ORDER BY (city, day)
+SETTINGS old_parts_lifetime = 30,
+    fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;

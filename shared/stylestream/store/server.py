@@ -1,0 +1,44 @@
+"""A ClickHouse server, by URL."""
+
+from contextlib import ExitStack
+from urllib.parse import unquote, urlsplit
+
+import clickhouse_connect
+from clickhouse_connect.driver.client import Client
+
+from stylestream.errors import UserError
+from stylestream.store.database import DATABASE, SESSION
+
+
+def connect_to_server(url: str, resources: ExitStack, create: bool) -> Client:
+    try:
+        parts = urlsplit(url)
+        port = parts.port or {"http": 8123, "https": 8443}[parts.scheme]
+        valid = parts.scheme in ("http", "https") and parts.hostname
+    except (ValueError, KeyError):
+        valid = False
+    if not valid:  # the message must not repeat the URL, which may hold a password
+        raise UserError("clickhouse_url must look like http[s]://user:password@host:port/database")
+    client = clickhouse_connect.get_client(
+        interface=parts.scheme,
+        host=parts.hostname,
+        port=port,
+        username=unquote(parts.username or "default"),
+        password=unquote(parts.password or ""),
+        settings=SESSION,
+        compress=False,
+        autogenerate_session_id=False,
+    )
+    resources.callback(client.close)
+    name = {"name": unquote(parts.path.strip("/")) or DATABASE}
+    # Asking first spares users who were given a database, and no right to create one.
+    if not client.query(
+        "SELECT 1 FROM system.databases WHERE name = {name:String}", name
+    ).row_count:
+        if not create:
+            raise UserError(
+                f"the server has no database {name['name']}: `stylestream run` makes it"
+            )
+        client.raw_query("CREATE DATABASE IF NOT EXISTS {name:Identifier}", name)
+    client.database = name["name"]
+    return client

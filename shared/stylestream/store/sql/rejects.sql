@@ -1,0 +1,1 @@
+SELECT * FROM rejects WHERE {reason:String} IN ('', reason) ORDER BY source

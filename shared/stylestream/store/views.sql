@@ -1,0 +1,151 @@
+-- What users query. These are made anew after every migration: a change here needs one.
+
+CREATE OR REPLACE VIEW counted_rows AS
+SELECT * EXCEPT photo_id, photo_id AS id
+FROM photo_rows FINAL
+WHERE NOT deleted AND photo_id NOT IN (SELECT arrayJoin(copies) FROM copy_rows FINAL);
+
+CREATE OR REPLACE VIEW photos AS
+SELECT
+    lower(hex(id)) AS photo_id,
+    city,
+    taken_at,
+    local_time,
+    length(persons) AS people,
+    detected,
+    brand,
+    season,
+    sportive,
+    width,
+    height,
+    licence,
+    source
+FROM counted_rows;
+
+CREATE OR REPLACE VIEW sightings AS
+SELECT
+    lower(hex(id)) AS photo_id,
+    person,
+    city,
+    brand,
+    season,
+    taken_at,
+    local_time,
+    codebook,
+    codeword,
+    family,
+    five[1] / 10000 AS street,
+    five[2] / 10000 AS retro,
+    five[3] / 10000 AS sexy,
+    five[4] / 10000 AS modern,
+    five[5] / 10000 AS sporty,
+    if(
+        empty(own),
+        map('street', street, 'retro', retro, 'sexy', sexy, 'modern', modern, 'sporty', sporty),
+        mapApply((label, share) -> (label, share / 10000), own)
+    ) AS styles,
+    box,
+    arrayMap(step -> toFloat32(step / 127), reinterpret(steps, 'Array(Int8)')) AS descriptor
+FROM counted_rows
+ARRAY JOIN
+    persons AS person,
+    boxes AS box,
+    codewords AS codeword,
+    families AS family,
+    five_styles AS five,
+    own_styles AS own,
+    descriptors AS steps;
+
+CREATE OR REPLACE VIEW thumbnails AS
+SELECT lower(hex(id)) AS photo_id, person, jpeg
+FROM (SELECT photo_id AS id, person, jpeg FROM thumbnail_rows FINAL);
+
+CREATE OR REPLACE VIEW histograms AS
+SELECT
+    city,
+    period,
+    window_start,
+    codebook,
+    codeword,
+    sightings,
+    photographers,
+    sightings / total AS share,
+    CAST(ends_at > now() AS Bool) AS provisional
+FROM window_rows FINAL
+ARRAY JOIN codewords AS codeword, counts AS sightings, voices AS photographers;
+
+-- Each window appears twice: as itself, and as the previous one of the window after it.
+CREATE OR REPLACE VIEW ftd AS
+WITH
+    (SELECT if(count() > 0, any(value), 0.01) FROM setting_rows FINAL WHERE name = 'ftd_threshold')
+        AS threshold
+SELECT
+    city,
+    period,
+    start AS window_start,
+    book AS codebook,
+    codeword,
+    sightings / window_sightings AS share,
+    previous_sightings / previous_window_sightings AS previous_share,
+    -- One division of exact integers: 0.31 - 0.30 in floats would be above 0.01.
+    (sightings * previous_window_sightings - previous_sightings * window_sightings)
+        / (window_sightings * previous_window_sightings) AS delta,
+    multiIf(delta > threshold, 'appearing', delta < -threshold, 'disappearing', 'steady') AS kind,
+    sightings,
+    previous_sightings,
+    window_sightings,
+    previous_window_sightings,
+    provisional
+FROM
+(
+    SELECT
+        city,
+        period,
+        start,
+        codebook AS book,
+        sumIf(total, is_current) AS window_sightings,
+        sumIf(total, NOT is_current) AS previous_window_sightings,
+        CAST(anyIf(ends_at, is_current) > now() AS Bool) AS provisional,
+        sumMap(
+            codewords,
+            arrayMap(n -> n * is_current, counts),
+            arrayMap(n -> n * (NOT is_current), counts)
+        ) AS bins
+    FROM window_rows FINAL
+    ARRAY JOIN [window_start, window_end] AS start, [1, 0] AS is_current
+    GROUP BY city, period, start, codebook
+    HAVING window_sightings > 0 AND previous_window_sightings > 0
+)
+ARRAY JOIN bins.1 AS codeword, bins.2 AS sightings, bins.3 AS previous_sightings;
+
+CREATE OR REPLACE VIEW style_mix AS
+SELECT
+    city,
+    period,
+    window_start,
+    photos,
+    total AS sightings,
+    style_sums[1] / (10000 * total) AS street,
+    style_sums[2] / (10000 * total) AS retro,
+    style_sums[3] / (10000 * total) AS sexy,
+    style_sums[4] / (10000 * total) AS modern,
+    style_sums[5] / (10000 * total) AS sporty,
+    if(
+        empty(own_style_sums),
+        map('street', street, 'retro', retro, 'sexy', sexy, 'modern', modern, 'sporty', sporty),
+        mapApply((label, share) -> (label, share / (10000 * total)), own_style_sums)
+    ) AS styles,
+    CAST(ends_at > now() AS Bool) AS provisional
+FROM window_rows FINAL
+WHERE total > 0;
+
+CREATE OR REPLACE VIEW codewords AS
+SELECT codebook, codeword, name, family, family_name, colours FROM codeword_rows FINAL;
+
+CREATE OR REPLACE VIEW cities AS
+SELECT city, country, latitude, longitude, timezone FROM city_rows FINAL;
+
+CREATE OR REPLACE VIEW rejects AS
+SELECT source, reason, detail, toDateTime(intDiv(version, 1000000000), 'UTC') AS offered_at
+FROM reject_rows FINAL
+WHERE reason != '';

@@ -1,0 +1,38 @@
+"""Calendar windows: ISO weeks, months, quarters and years of a city's local days."""
+
+from datetime import date, datetime, time, timedelta
+from enum import StrEnum
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+
+class Period(StrEnum):
+    WEEK = "week"
+    MONTH = "month"
+    QUARTER = "quarter"
+    YEAR = "year"
+
+
+_MONTHS = {Period.MONTH: 1, Period.QUARTER: 3, Period.YEAR: 12}
+
+
+class Window(NamedTuple):
+    period: Period
+    start: date
+
+    @classmethod
+    def holding(cls, day: date, period: Period) -> "Window":
+        if period is Period.WEEK:
+            return cls(period, day - timedelta(days=day.weekday()))
+        return cls(period, date(day.year, day.month - (day.month - 1) % _MONTHS[period], 1))
+
+    @property
+    def end(self) -> date:
+        """The first day of the next window."""
+        if self.period is Period.WEEK:
+            return self.start + timedelta(days=7)
+        years, month = divmod(self.start.month - 1 + _MONTHS[self.period], 12)
+        return date(self.start.year + years, month + 1, 1)
+
+    def ends_at(self, timezone: str) -> datetime:
+        return datetime.combine(self.end, time(), ZoneInfo(timezone))
