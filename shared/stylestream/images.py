@@ -127,9 +127,3 @@ def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
         return ImageCms.buildTransform(source, srgb, mode, "RGB", flags=shareable)
     except (OSError, ImageCms.PyCMSError):
         return None
-
-
-def to_jpeg(image: Image.Image, quality: int = 90) -> bytes:
-    buffer = io.BytesIO()
-    image.save(buffer, "JPEG", quality=quality)
-    return buffer.getvalue()

@@ -13,7 +13,7 @@ from more_itertools import chunked
 
 from stylestream.cli.output import print_rows
 from stylestream.errors import UnusableError, UserError
-from stylestream.images import shrink, to_jpeg
+from stylestream.images import shrink
 from stylestream.ingest.admit import with_zone
 from stylestream.ingest.appearance import is_greyscale
 from stylestream.ingest.exif import read_exif
@@ -26,7 +26,7 @@ from stylestream.threads import in_order
 from stylestream.vision.engines import open_engine
 from stylestream.vision.heads import DESCRIPTOR_STEPS, descriptors_from
 from stylestream.vision.models import LocalModels, Scene
-from stylestream.vision.pictures import Picture
+from stylestream.vision.pictures import Picture, to_jpeg
 
 
 def describe(settings: Settings, paths: Sequence[Path], crop: bool) -> None:

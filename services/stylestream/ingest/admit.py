@@ -8,11 +8,12 @@ from zoneinfo import ZoneInfo
 
 from stylestream.errors import Reason, UnusableError
 from stylestream.events import City, Facts, Photo, Reject
-from stylestream.images import shrink, to_jpeg
+from stylestream.images import shrink
 from stylestream.ingest.appearance import is_greyscale, perceptual_hash
 from stylestream.ingest.exif import Exif, read_exif
 from stylestream.ingest.offers import Offer
 from stylestream.places.atlas import Atlas
+from stylestream.vision.pictures import to_jpeg
 
 
 class Identified(NamedTuple):

@@ -10,13 +10,13 @@ from PIL import Image, ImageEnhance
 
 from stylestream.arrays import Floats
 from stylestream.errors import UnusableError, UserError
-from stylestream.images import shrink, to_jpeg
+from stylestream.images import shrink
 from stylestream.progress import progress_bar
 from stylestream.threads import in_order
 from stylestream.vision.engines import Engine
 from stylestream.vision.models import Embedded, detect, embed
 from stylestream.vision.people import area, with_margin
-from stylestream.vision.pictures import GRID_HW, Crop, Picture
+from stylestream.vision.pictures import GRID_HW, Crop, Picture, to_jpeg
 from stylestream.vision.regions import Region
 
 OWN_BACKDROP_VIEWS = 2

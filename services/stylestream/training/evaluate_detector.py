@@ -8,14 +8,14 @@ from scipy.optimize import linear_sum_assignment
 
 from stylestream.arrays import Floats
 from stylestream.errors import UserError
-from stylestream.images import shrink, to_jpeg
+from stylestream.images import shrink
 from stylestream.tables import Table, file_beside, number
 from stylestream.training.crops import in_batches, readable
 from stylestream.training.evaluate import Figure
 from stylestream.vision.engines import Engine
 from stylestream.vision.models import detect
 from stylestream.vision.people import iou, outfit_sized
-from stylestream.vision.pictures import Picture
+from stylestream.vision.pictures import Picture, to_jpeg
 
 _CORNERS = ("x0", "y0", "x1", "y1")
 _COLUMNS = {"file": ("path", "image", "filename", "photo")} | dict.fromkeys(_CORNERS, ())

@@ -16,7 +16,7 @@ from stylestream.training.crops import OWN_BACKDROP_VIEWS, embed_views
 from stylestream.training.gate import MIN_UNUSABLE, train_gate
 from stylestream.training.labels import Example, label_set, soft_targets
 from stylestream.training.mlgcn import train_mlgcn
-from stylestream.training.projection import train_colour_pca
+from stylestream.training.projection import principal_axes, train_colour_pca
 from stylestream.training.region_probe import train_region_probe
 from stylestream.training.stylenet import SIZE, train_stylenet
 from stylestream.vision.engines import Engine
@@ -24,6 +24,7 @@ from stylestream.vision.heads import HEADS_FILE, SHIPPED, STYLES, Heads
 from stylestream.vision.models import Embedded
 
 _VIEWS = 4
+_BACKDROP_AXES = 8
 _CODEWORDS = 128
 _OUTFITS_PER_CODEWORD = 5
 
@@ -49,7 +50,7 @@ def train(
     views = embed_views(engine, [example.path for example in examples], probe, _VIEWS, seed)
     log.info("Training the heads")
     heads = fit_heads(examples, views, base or _untrained(engine, probe, views[0].pooled), seed)
-    codebook = fit_codebook(examples, views, heads, seed)
+    codebook = fit_codebook(examples, views[0], heads, seed)
     (output / HEADS_FILE).write_bytes(heads.to_bytes())
     (output / CODEBOOK_FILE).write_bytes(codebook.to_bytes())
 
@@ -71,6 +72,7 @@ def _untrained(engine: Engine, probe: Floats, pooled: Floats) -> Heads:
         stylenet_direct=nothing,
         stylenet_hidden=nothing,
         stylenet_output=nothing,
+        backdrop_axes=nothing,
         colour_pca=nothing,
         gate=nothing,
         style_classifier=nothing,
@@ -98,6 +100,9 @@ def fit_heads(
         stylenet_output=stylenet.output,
         colour_pca=train_colour_pca(np.vstack([view.histograms[usable] for view in views]), SIZE),
     )
+    moved = heads.stylenet(features[OWN_BACKDROP_VIEWS:]) - heads.stylenet(features[0])
+    axes = principal_axes(np.concatenate(moved[:, usable]), _BACKDROP_AXES)
+    heads = replace(heads, backdrop_axes=axes.astype(np.float32))
     if _teaches_gate(examples):
         sources = [example.source for example in examples]
         heads = replace(heads, gate=train_gate(features, usable, sources, seed))
@@ -107,13 +112,10 @@ def fit_heads(
     return replace(heads, own_labels=np.array(labels), own_classifier=classifier)
 
 
-def fit_codebook(
-    examples: Sequence[Example], views: Sequence[Embedded], heads: Heads, seed: int
-) -> Codebook:
+def fit_codebook(examples: Sequence[Example], plain: Embedded, heads: Heads, seed: int) -> Codebook:
     usable = np.array([example.usable for example in examples])
-    # Averaging an outfit's views takes out some of what the box, light and backdrop put in.
-    features = np.mean([heads.standardise(view.pooled[usable]) for view in views], axis=0)
-    descriptors = heads.descriptors(features, views[0].histograms[usable])
+    features = heads.standardise(plain.pooled[usable])
+    descriptors = heads.descriptors(features, plain.histograms[usable])
     styles = heads.named_styles(heads.styles(features))
     size = min(_CODEWORDS, len(descriptors) // _OUTFITS_PER_CODEWORD)
     return learn_codebook(descriptors, styles, heads, size, seed)

@@ -17,12 +17,12 @@ def learn_codebook(
     descriptors: Descriptors, styles: Floats, heads: Heads, size: int, seed: int
 ) -> Codebook:
     """`styles` has a column for each of the heads' `style_names`. Common codewords come first."""
-    found = KMeans(size, n_init=3, random_state=seed).fit_predict(descriptors.astype(np.float32))
-    members = _largest_first(found)
-    centroids = np.stack([descriptors[rows].mean(axis=0) for rows in members]).round()
+    points = heads.without_backdrop(descriptors)
+    members = _largest_first(KMeans(size, n_init=3, random_state=seed).fit_predict(points))
+    centroids = np.stack([points[rows].mean(axis=0) for rows in members]).round()
     family_count = min(_FAMILIES, (len(members) + 1) // 2)
     families = _largest_first(AgglomerativeClustering(family_count).fit_predict(centroids))
-    histograms = heads.histogram_of(descriptors.astype(np.float32))
+    histograms = heads.histogram_of(points)
 
     def look_of(rows: Ints) -> Look:
         means = styles[rows].mean(axis=0).tolist()

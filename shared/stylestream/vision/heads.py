@@ -35,6 +35,7 @@ class Heads:
     stylenet_direct: Floats
     stylenet_hidden: Floats  # affine
     stylenet_output: Floats
+    backdrop_axes: Floats  # orthonormal: where another backdrop moves StyleNet's output most
     colour_pca: Floats  # affine, from the square roots of a histogram
     gate: Floats  # affine; a crop is usable at zero and above
     style_classifier: Floats  # affine: the graph convolutions' output, a column for each of STYLES
@@ -91,6 +92,15 @@ class Heads:
         colour = affine(np.sqrt(histograms, dtype=np.float64), self.colour_pca)
         joined = np.hstack([self.stylenet(features), colour]) / np.sqrt(2)
         return np.asarray((joined * DESCRIPTOR_STEPS).round().clip(-127, 127), np.int8)
+
+    def without_backdrop(self, descriptors: Descriptors) -> Floats:
+        """Centroids learned from these are all alike along the backdrop's axes, so those axes
+        have no say in which of them is nearest.
+        """
+        flattened = descriptors.astype(np.float32)
+        stylenet = flattened[:, : DESCRIPTOR_SIZE // 2]
+        stylenet -= stylenet @ self.backdrop_axes @ self.backdrop_axes.T
+        return flattened
 
     def passes_gate(self, features: Floats) -> Flags:
         return affine(features, self.gate) >= 0

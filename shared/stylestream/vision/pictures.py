@@ -42,3 +42,9 @@ def detector_input_wh(image_wh: tuple[int, int], side: int) -> tuple[int, int]:
     stretch = math.sqrt(min(max(image_wh[0] / image_wh[1], 1 / _MAX_ASPECT), _MAX_ASPECT))
     strides = side / DETECTOR_STRIDE
     return round(strides * stretch) * DETECTOR_STRIDE, round(strides / stretch) * DETECTOR_STRIDE
+
+
+def to_jpeg(image: Image.Image, quality: int = 90) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=quality)
+    return buffer.getvalue()

@@ -4,8 +4,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
 from stylestream.arrays import Floats, Pixels
-from stylestream.images import to_jpeg
-from stylestream.vision.pictures import GRID_HW, Crop
+from stylestream.vision.pictures import GRID_HW, Crop, to_jpeg
 from stylestream.vision.regions import Region
 
 THUMBNAIL_HEIGHT = 160
