@@ -1,9 +1,10 @@
-"""Events that no model has seen, for testing the stages after `see`."""
+"""Events that no model has seen, and images that no camera took."""
 
 import hashlib
 from datetime import UTC, datetime
 
 import numpy as np
+from PIL import Image
 
 from stylestream.events import Facts, SeenPhoto, Sighting
 from stylestream.places.listed import PAPER_CIRCLES
@@ -37,3 +38,9 @@ def seen(origin, about, codewords, looks=None, size=(640, 480)):
     ]
     looks = looks or hashlib.sha256(about.photo_id.encode()).digest()
     return SeenPhoto(about, size, looks, len(sightings), sightings, origin.heads.fingerprint)
+
+
+def blotches(seed, size=(320, 240)):
+    """A colourful image with nobody in it."""
+    coarse = np.random.default_rng(seed).integers(0, 256, (9, 12, 3), np.uint8)
+    return Image.fromarray(coarse).resize(size, Image.Resampling.BICUBIC)
