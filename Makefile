@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+MANIFEST ?= $(or $(STYLESTREAM_TEST_DATA),../shared/data)/photos/manifest.csv
+BASELINE ?= $(wildcard ../shared/tools/plain_baseline.py)
 
-.PHONY: install demo test lint bench
+.PHONY: install demo test test-stack lint bench stack
 
 install: .venv/installed
 
@@ -15,7 +17,13 @@ demo: install
 	$(BIN)/stylestream demo
 
 test: install
-	$(BIN)/pytest $(PYTEST_FLAGS)
+	$(BIN)/pytest --ignore tests/stack $(PYTEST_FLAGS)
+
+test-stack: install
+	$(BIN)/pytest tests/stack $(PYTEST_FLAGS)
+
+stack: install
+	exec $(BIN)/python -m infra.stack $(STACK_FLAGS)
 
 lint: install
 	$(BIN)/ruff check
@@ -24,4 +32,4 @@ lint: install
 	$(BIN)/lint-imports
 
 bench: install
-	$(BIN)/python -m benchmarks.cpu $(BENCH_FLAGS)
+	$(BIN)/python -m benchmarks.embedded $(MANIFEST) $(if $(BASELINE),--baseline $(BASELINE))

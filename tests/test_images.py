@@ -33,7 +33,9 @@ def test_a_wide_gamut_photo_goes_through_its_profile(tmp_path, data):
     profile = Image.open(data / "cameras" / "Canon EOS 7D.jpg").info["icc_profile"]
     Image.new("RGB", (8, 8), (180, 60, 60)).save(tmp_path / "adobe.png", icc_profile=profile)
     # Adobe RGB (1998) to sRGB, by the two standards' matrices.
-    assert shrink(tmp_path / "adobe.png").image.getpixel((0, 0)) == pytest.approx((208, 57, 57), abs=2)
+    assert shrink(tmp_path / "adobe.png").image.getpixel((0, 0)) == pytest.approx(
+        (208, 57, 57), abs=2
+    )
 
 
 def test_a_large_photo_is_shrunk_and_keeps_its_original_size(tmp_path):

@@ -21,6 +21,12 @@ class Reason(StrEnum):
     NO_CITY = "no_city"
     NO_DATE = "no_date"
     BAD_ROW = "bad_row"
+    GONE = "gone"
+    DOWNLOAD_FAILED = "download_failed"
+    FORBIDDEN_URL = "forbidden_url"
+    BAD_MESSAGE = "bad_message"
+    OTHER_HEADS = "other_heads"
+    INTERNAL_ERROR = "internal_error"
 
 
 class UnusableError(Exception):

@@ -1,36 +1,66 @@
-"""What passes from stage to stage, in memory or on a topic."""
+"""What passes from stage to stage, in memory or on a topic.
 
-from datetime import datetime
+The bounds are checked when a message is decoded, so that nothing from a topic can jam the store.
+"""
+
+from datetime import UTC, datetime
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 from msgspec import Meta, Struct
 
 from stylestream.errors import Reason, UnusableError
 
 PERCEPTUAL_HASH_BYTES = 32
+DESCRIPTOR_SIZE = 256
+LONG_SIDE = 1024  # pixels of an admitted photo, at most
+MAX_JPEG_BYTES = 850_000
+MAX_TEXT = 4096  # characters
+MAX_CITY_NAME = 100
+_FIRST, _LAST = datetime(1900, 1, 5, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
+
+_Text = Annotated[str, Meta(max_length=MAX_TEXT)]
+_Count = Annotated[int, Meta(ge=0, lt=2**16)]
+_Pixel = Annotated[int, Meta(ge=0, lt=2**31)]
+_Nanoseconds = Annotated[int, Meta(ge=0, le=2**63 - 1)]
+_PerceptualHash = Annotated[
+    bytes, Meta(min_length=PERCEPTUAL_HASH_BYTES, max_length=PERCEPTUAL_HASH_BYTES)
+]
 
 
 class City(Struct, frozen=True):
-    name: str
-    country: str
-    latitude: float
-    longitude: float
-    timezone: str
+    name: Annotated[str, Meta(min_length=1, max_length=MAX_CITY_NAME)]
+    country: _Text
+    latitude: Annotated[float, Meta(ge=-90, le=90)]
+    longitude: Annotated[float, Meta(ge=-180, le=180)]
+    timezone: _Text
+
+    def __post_init__(self) -> None:
+        try:
+            ZoneInfo(self.timezone)
+        except (KeyError, OSError):
+            raise ValueError("unknown time zone") from None
 
 
 class Facts(Struct, frozen=True, kw_only=True):
     """What is known of a photo but its pixels. It has a city and a time, or is from a runway."""
 
     photo_id: Annotated[str, Meta(pattern=r"\A[0-9a-f]{32}\Z")]
-    source: str
-    offered_at: int  # Unix nanoseconds; of two offers of one photo, the later one's facts hold
+    source: _Text
+    offered_at: _Nanoseconds  # since 1970; of two offers of one photo, the later one's facts hold
     city: City | None
     taken_at: Annotated[datetime, Meta(tz=True)] | None
-    photographer: str = ""
-    licence: str = ""
-    brand: str = ""
-    season: str = ""
+    photographer: _Text = ""
+    licence: _Text = ""
+    brand: _Text = ""
+    season: _Text = ""
     sportive: bool | None = None
+
+    def __post_init__(self) -> None:
+        if not (self.taken_at if self.city else self.brand):
+            raise ValueError("a photo needs a city and a time, or a brand")
+        if self.taken_at and not _FIRST < self.taken_at < _LAST:
+            raise ValueError("the time is outside the years that the store holds")
 
 
 class Photo(Struct, frozen=True):
@@ -38,34 +68,34 @@ class Photo(Struct, frozen=True):
 
     facts: Facts
     jpeg: bytes
-    original_wh: tuple[int, int]
-    perceptual_hash: bytes
+    original_wh: tuple[_Pixel, _Pixel]
+    perceptual_hash: _PerceptualHash
     greyscale: bool
 
 
 class Sighting(Struct, frozen=True, array_like=True):
-    person: int  # place among the photo's detected people, by falling score
-    box: tuple[int, int, int, int]  # xyxy in the upright original
-    descriptor: bytes
-    styles: list[float]  # as `Heads.styles` gives them
+    person: _Count  # place among the photo's detected people, by falling score
+    box: tuple[_Pixel, _Pixel, _Pixel, _Pixel]  # xyxy in the upright original
+    descriptor: Annotated[bytes, Meta(min_length=DESCRIPTOR_SIZE, max_length=DESCRIPTOR_SIZE)]
+    styles: list[Annotated[float, Meta(ge=0, le=1)]]  # as `Heads.styles` gives them
     thumbnail: bytes
 
 
 class SeenPhoto(Struct, frozen=True):
     facts: Facts
-    original_wh: tuple[int, int]
-    perceptual_hash: bytes
-    detected: int
+    original_wh: tuple[_Pixel, _Pixel]
+    perceptual_hash: _PerceptualHash
+    detected: _Count
     sightings: list[Sighting]
-    heads: str  # their fingerprint: descriptors of two models must not be mixed
+    heads: _Text  # their fingerprint: descriptors of two models must not be mixed
 
 
 class Reject(Struct, frozen=True):
-    source: str
-    offered_at: int
+    source: _Text
+    offered_at: _Nanoseconds
     reason: Reason
-    detail: str
+    detail: _Text
 
     @classmethod
     def of(cls, source: str, offered_at: int, error: UnusableError) -> "Reject":
-        return cls(source, offered_at, error.reason, error.detail[:500])
+        return cls(source[:MAX_TEXT], offered_at, error.reason, error.detail[:500])

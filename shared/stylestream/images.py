@@ -4,7 +4,7 @@ import io
 import math
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -14,11 +14,11 @@ import pillow_heif
 from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
 from stylestream.errors import Reason, UnusableError
+from stylestream.events import LONG_SIDE
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_JPEG_PIXELS = 500_000_000  # baseline JPEGs decode at an eighth of their size
 MAX_PIXELS = 120_000_000
-LONG_SIDE = 1024
 ENOUGH_LONG_SIDE = 720  # a JPEG is halved while decoding for as long as it stays this large
 
 SUFFIXES = frozenset(
@@ -41,26 +41,37 @@ Image.MAX_IMAGE_PIXELS = None  # `opened` has its own limits, which know about J
 warnings.filterwarnings("ignore", module=r"PIL\.")  # damaged metadata around good pixels
 
 
+File = Path | io.BufferedRandom
+
+
 class Shrunk(NamedTuple):
     image: Image.Image
     original_wh: tuple[int, int]  # upright
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Image.Image]:
-    """Open an image by its header. Whatever goes wrong with the file is an UnusableError."""
+def reading(file: File) -> Iterator[io.BufferedReader | io.BufferedRandom]:
+    """From its start. Whatever goes wrong with the file meanwhile is an UnusableError."""
     try:
-        if not path.is_file():
+        if isinstance(file, Path) and not file.is_file():
             raise UnusableError(Reason.MISSING_FILE, "no such file")
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise UnusableError(Reason.TOO_LARGE, f"larger than {MAX_FILE_BYTES >> 20} MiB")
-        with Image.open(path, formats=_FORMATS) as image:
-            _check_pixels(image)
-            yield image
+        with file.open("rb") if isinstance(file, Path) else nullcontext(file) as content:
+            if content.seek(0, io.SEEK_END) > MAX_FILE_BYTES:
+                raise UnusableError(Reason.TOO_LARGE, f"larger than {MAX_FILE_BYTES >> 20} MiB")
+            content.seek(0)
+            yield content
     except UnidentifiedImageError:
         raise UnusableError(Reason.UNREADABLE, "not an image in a known format") from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         raise UnusableError(Reason.UNREADABLE, str(error).strip()) from error
+
+
+@contextmanager
+def opened(file: File) -> Iterator[Image.Image]:
+    """By its header alone."""
+    with reading(file) as content, Image.open(content, formats=_FORMATS) as image:
+        _check_pixels(image)
+        yield image
 
 
 def _check_pixels(image: Image.Image) -> None:
@@ -82,8 +93,8 @@ def exif_of(image: Image.Image) -> Image.Exif:
     return exif
 
 
-def shrink(path: Path) -> Shrunk:
-    with opened(path) as source:
+def shrink(file: File) -> Shrunk:
+    with opened(file) as source:
         width, height = source.size
         scale = ENOUGH_LONG_SIDE / max(width, height)
         source.draft(None, (math.ceil(width * scale), math.ceil(height * scale)))

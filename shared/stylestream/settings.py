@@ -1,19 +1,27 @@
 """Settings, from flags, then STYLESTREAM_* variables, then ./stylestream.toml."""
 
 import tomllib
+from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from platformdirs import user_cache_path
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, FilePath, SecretStr, ValidationError, field_validator
 from pydantic_settings import (
     BaseSettings,
+    NoDecode,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
+    SettingsError,
     TomlConfigSettingsSource,
 )
 
 from stylestream.errors import UserError
+
+Network = IPv4Network | IPv6Network
+
+_CA = "A PEM file of the authorities to trust; the usual ones if unset"
+_CERTIFICATE = "A PEM file with our certificate and its key, for mutual TLS"
 
 
 class ModelSettings(BaseSettings):
@@ -41,18 +49,76 @@ class ModelSettings(BaseSettings):
         return self.model_dump(include=set(ModelSettings.model_fields) - {"heads"})
 
 
-class Settings(ModelSettings):
+class ServerSettings(BaseSettings):
+    clickhouse_url: SecretStr = Field(
+        SecretStr(""), description="`http[s]://user:password@host:port/database`; embedded if unset"
+    )
+    clickhouse_ca: FilePath | None = Field(None, description=_CA)
+    clickhouse_certificate: FilePath | None = Field(None, description=_CERTIFICATE)
+
+    triton_url: str | None = Field(
+        None,
+        description="`grpc://host:port`, or `grpcs://` for TLS. If unset, `run` keeps the models "
+        "in its process, and a worker takes 127.0.0.1:8001",
+    )
+    triton_ca: FilePath | None = Field(None, description=_CA)
+    triton_certificate: FilePath | None = Field(None, description=_CERTIFICATE)
+    triton_headers: dict[str, SecretStr] = Field(
+        {}, description='Sent with each request, such as `{"authorization": "Bearer ..."}`'
+    )
+    triton_batch: int = Field(16, ge=1, le=128, description="Photos in a request")
+    triton_requests: int = Field(4, ge=1, le=64, description="Requests in flight from one process")
+    triton_deadline: float = Field(120, gt=0, description="Seconds that a request may take")
+
+    kafka: str | None = Field(None, description="`host:port,...`; 127.0.0.1:9092 if unset")
+    kafka_tls: bool | None = Field(
+        None, description="If unset, TLS is on where there is a user name or a certificate"
+    )
+    kafka_ca: FilePath | None = Field(None, description=_CA)
+    kafka_certificate: FilePath | None = Field(None, description=_CERTIFICATE)
+    kafka_username: str | None = Field(None, description="For SASL")
+    kafka_password: SecretStr = Field(SecretStr(""), description="For SASL")
+    kafka_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = Field(
+        "PLAIN", description="`PLAIN`, `SCRAM-SHA-256` or `SCRAM-SHA-512`"
+    )
+    kafka_prefix: str = Field(
+        "stylestream", pattern=r"^[A-Za-z0-9._-]{1,200}$", description="Of topics and groups"
+    )
+
+
+class ClusterSettings(BaseSettings):
+    kafka_partitions: int = Field(
+        12, ge=1, description="Of a new photos topic: the most vision workers that can share it"
+    )
+    photo_retention_hours: float = Field(24, ge=0.1, description="Of a new photos topic")
+    max_backlog: int = Field(
+        100_000, ge=1, description="`produce` waits while the workers are this many photos behind"
+    )
+    kafka_session_seconds: float = Field(
+        15, ge=6, le=90, description="How long a silent worker keeps its partitions"
+    )
+    error_ceiling: int = Field(
+        20, ge=0, description="A worker halts after more unexpected errors in 200 messages"
+    )
+    stall_seconds: float = Field(
+        180, gt=0, description="/health fails after this long with lag and no progress"
+    )
+    metrics_host: str = Field("127.0.0.1", description="Where a worker serves /metrics and /health")
+    metrics_port: int = Field(0, ge=0, le=65535, description="0 takes a free port, and logs it")
+
+
+class Settings(ClusterSettings, ServerSettings, ModelSettings):
     model_config = SettingsConfigDict(
         env_prefix="STYLESTREAM_", toml_file="stylestream.toml", env_ignore_empty=True
     )
 
     data: Path = Field(Path("stylestream-data"), description="The data folder")
-    clickhouse_url: SecretStr | None = Field(
-        None, description="`http[s]://user:password@host:port/database`; embedded if unset"
-    )
     cities: Path | None = Field(None, description="A table of your own cities")
     date_order: Literal["dmy", "mdy"] | None = Field(
         None, description="How to read a date such as 03/04/2024: `dmy` or `mdy`"
+    )
+    private_networks: Annotated[list[Network], NoDecode] = Field(
+        [], description="Networks such as `10.2.0.0/16` that a photo's URL may lead to"
     )
     ftd_threshold: float | None = Field(
         None,
@@ -66,6 +132,16 @@ class Settings(ModelSettings):
     @classmethod
     def _expand_home(cls, path: Path | None) -> Path | None:
         return path and path.expanduser()
+
+    @field_validator("private_networks", mode="before")
+    @classmethod
+    def _split_list(cls, value: Any) -> Any:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @field_validator("kafka_mechanism", mode="before")
+    @classmethod
+    def _capitals(cls, value: Any) -> str:
+        return str(value).upper()
 
     @classmethod
     def settings_customise_sources(
@@ -87,5 +163,7 @@ def load_settings(**flags: Any) -> Settings:
         first = error.errors()[0]
         problem = "no such setting" if first["type"] == "extra_forbidden" else first["msg"]
         raise UserError(f"setting {first['loc'][0]}: {problem}") from None
+    except SettingsError as error:
+        raise UserError(f"{error}: write it as JSON") from None
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise UserError(f"stylestream.toml is not TOML in UTF-8: {error}") from None

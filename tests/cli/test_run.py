@@ -87,7 +87,7 @@ def test_every_file_of_a_folder_ends_stored_a_duplicate_or_a_reject(data, tmp_pa
     photos, rejects = records("sql", "SELECT * FROM photos"), records("rejects")
     assert f"{len(photos)} stored, 2 duplicates, {len(rejects)} rejects" in summary
     assert len(photos) + 2 + len(rejects) == len(list(folder.glob("*.*"))) - 1
-    assert {"Paris", "Seattle", "Milan", "San Francisco"} <= {photo["city"] for photo in photos}
+    assert {"Paris", "Seattle", "Milan"} <= {photo["city"] for photo in photos}
     assert not any("smaller" in photo["source"] for photo in photos)
     reasons = {reject["source"].rpartition("/")[2]: reject["reason"] for reject in rejects}
     assert (reasons["cut.jpg"], reasons["empty_gps.jpg"]) == ("unreadable", "no_place")

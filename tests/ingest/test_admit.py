@@ -1,21 +1,23 @@
 import io
 from datetime import UTC, datetime
 
+import numpy as np
 import pytest
 from PIL import Image
 
+from stylestream.demo.drawing import Look, draw_street
 from stylestream.errors import Reason
-from stylestream.ingest.admit import admit, identify
+from stylestream.ingest.admit import Admission, admit
 from stylestream.ingest.offers import Offer
-from stylestream.places.atlas import Atlas
 from stylestream.places.sphere import Position
+from stylestream.settings import Settings
 from tests.made_up import blotches
 
 NOON = datetime(2024, 7, 1, 12)
 
 
 def offered(path, **said):
-    return identify(Offer(path, str(path), **said), Atlas())
+    return Admission(Settings()).identify(Offer(path, str(path), **said))
 
 
 @pytest.fixture
@@ -49,7 +51,8 @@ def test_an_admitted_photo_has_no_metadata(path):
 
 
 def test_a_copy_has_another_id_and_nearly_the_same_hash(tmp_path):
-    shots = {"a": blotches(1), "copy": blotches(1).reduce(2), "b": blotches(2).convert("L")}
+    street = draw_street([Look("coat", (40, 52, 96), None)], np.random.default_rng(0))
+    shots = {"a": street, "copy": street.reduce(2), "b": blotches(2).convert("L")}
     for name, image in shots.items():
         image.save(tmp_path / f"{name}.jpg")
     a, copy, b = (admit(offered(tmp_path / f"{n}.jpg", city="Paris", taken_at=NOON)) for n in shots)

@@ -7,5 +7,5 @@ def test_each_photo_is_offered_once_and_nothing_else_is(tmp_path):
         (tmp_path / name).touch()
     (tmp_path / "b" / "loop").symlink_to(tmp_path)
     (tmp_path / "self").symlink_to("self")
-    offered = [offer.path.relative_to(tmp_path).as_posix() for offer in walk_folder(tmp_path)]
+    offered = [offer.place.relative_to(tmp_path).as_posix() for offer in walk_folder(tmp_path)]
     assert offered == ["a.JPG", "b/c.heic"]

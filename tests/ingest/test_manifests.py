@@ -21,7 +21,7 @@ def read(folder, text, order=None):
 )
 def test_a_row_means_the_same_however_it_is_written(tmp_path, text):
     (offer,) = read(tmp_path, text)
-    assert offer.path == tmp_path / "in" / "a.jpg"
+    assert offer.place == tmp_path / "in" / "a.jpg"
     assert offer.position == pytest.approx((-33.86, 151.2))
     assert offer.taken_at == datetime(2024, 3, 25, 10, 30)
 
@@ -37,7 +37,9 @@ def test_the_order_of_day_and_month_is_shown_or_given_and_never_guessed(tmp_path
 
 
 def test_a_bad_row_is_a_reject_and_the_next_one_goes_on(tmp_path):
-    text = "path,lat,lon,brand,season\n,1,2,,\na.jpg,north,2,,\nb.jpg,,,Acme,soon\nc.jpg,,,Acme,FW20"
+    text = (
+        "path,lat,lon,brand,season\n,1,2,,\na.jpg,north,2,,\nb.jpg,,,Acme,soon\nc.jpg,,,Acme,FW20"
+    )
     *rejects, offer = read(tmp_path, text)
     assert [reject.reason for reject in rejects] == [Reason.BAD_ROW] * 3
     assert (offer.brand, offer.season) == ("Acme", "2020 FW")

@@ -5,7 +5,7 @@ import pytest
 
 from stylestream.errors import UnusableError, UserError
 from stylestream.places.atlas import Atlas
-from stylestream.places.sphere import Position
+from stylestream.places.sphere import Position, position_if_real
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,12 @@ def test_a_position_goes_to_the_city_that_a_person_would_name(position, city):
 
 @pytest.mark.parametrize(
     ("text", "city"),
-    [("PARIS", "Paris"), ("zürich", "Zurich"), ("Bombay", "Mumbai"), ("Paris, TX", "Paris, TX, US")],
+    [
+        ("PARIS", "Paris"),
+        ("zürich", "Zurich"),
+        ("Bombay", "Mumbai"),
+        ("Paris, TX", "Paris, TX, US"),
+    ],
 )
 def test_a_city_by_name(text, city):
     assert Atlas().named(text).name == city
@@ -51,6 +56,7 @@ def test_a_users_own_cities_come_first(tmp_path):
 def test_real_positions_of_one_city_land_together(data):
     atlas, landed = Atlas(), defaultdict(Counter)
     for row in csv.DictReader((data / "feeds" / "streetstyle_places.csv").read_text().splitlines()):
-        landed[row["city_id"]][atlas.at(Position(float(row["lat"]), float(row["long"])))] += 1
+        position = position_if_real(float(row["lat"]), float(row["long"]))
+        landed[row["city_id"]][position and atlas.at(position)] += 1
     together = sum(max(cities.values()) for cities in landed.values())
     assert together / sum(cities.total() for cities in landed.values()) >= 0.97

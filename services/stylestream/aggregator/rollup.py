@@ -10,7 +10,7 @@ from stylestream.windows import Period, Window
 
 _WINDOWS_PER_QUERY = 400
 _LEAST_PAUSE_SECONDS = 1.0
-_PAUSE_PER_SECOND_OF_WORK = 15
+_LONGEST_PAUSE_SECONDS = 60.0
 
 
 def roll_up(database: Database) -> None:
@@ -39,16 +39,17 @@ def roll_up(database: Database) -> None:
 class Pace:
     """Lets rollups follow a stream closely, and take only a small part of its time."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, pause_per_second_of_work: float) -> None:
         self._database = database
+        self._pause = pause_per_second_of_work
         self._next_at = 0.0
 
-    def roll_up_if_time(self) -> bool:
-        if (started := time.monotonic()) < self._next_at:
-            return False
+    def is_time(self) -> bool:
+        return time.monotonic() >= self._next_at
+
+    def roll_up(self) -> None:
+        started = time.monotonic()
         roll_up(self._database)
         ended = time.monotonic()
-        self._next_at = ended + max(
-            _LEAST_PAUSE_SECONDS, (ended - started) * _PAUSE_PER_SECOND_OF_WORK
-        )
-        return True
+        pause = (ended - started) * self._pause
+        self._next_at = ended + min(max(pause, _LEAST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS)

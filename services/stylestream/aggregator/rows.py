@@ -45,8 +45,8 @@ def hash64(content: bytes, salt: bytes = b"") -> int:
 def filing_of(facts: Facts, salt: bytes) -> Filing:
     shelf, taken_at, local_time = Shelf("", 0), None, None
     if local := facts.taken_at:
+        local = local.astimezone(ZoneInfo(facts.city.timezone) if facts.city else UTC)
         if facts.city:
-            local = local.astimezone(ZoneInfo(facts.city.timezone))
             shelf = Shelf(facts.city.name, (local.date() - EPOCH).days)
         local = local.replace(microsecond=0)
         taken_at, local_time = int(local.timestamp()), int(local.replace(tzinfo=UTC).timestamp())

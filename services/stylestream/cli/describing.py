@@ -14,25 +14,24 @@ from more_itertools import chunked
 from stylestream.cli.output import print_rows
 from stylestream.errors import UnusableError, UserError
 from stylestream.images import shrink
-from stylestream.ingest.admit import with_zone
+from stylestream.ingest.admit import fitted, with_zone
 from stylestream.ingest.appearance import is_greyscale
 from stylestream.ingest.exif import read_exif
 from stylestream.places.atlas import Atlas
 from stylestream.processor.see import Person, find_people
+from stylestream.runtimes.models import open_models
 from stylestream.settings import Settings
-from stylestream.store.origin import Origin, stored_origin
-from stylestream.store.schema import open_store, store_exists
+from stylestream.store.origin import Origin, origin_in_use
 from stylestream.threads import in_order
-from stylestream.vision.engines import open_engine
 from stylestream.vision.heads import DESCRIPTOR_STEPS, descriptors_from
-from stylestream.vision.models import LocalModels, Scene
-from stylestream.vision.pictures import Picture, to_jpeg
+from stylestream.vision.models import Models, Scene
+from stylestream.vision.pictures import Picture
 
 
 def describe(settings: Settings, paths: Sequence[Path], crop: bool) -> None:
     """An image that cannot be read does not keep the others from being described."""
-    atlas, origin = Atlas(settings.cities), _origin(settings)
-    models = LocalModels(open_engine(settings), origin.heads)
+    atlas, origin = Atlas(settings.cities), origin_in_use(settings)
+    models = open_models(settings, origin.heads)
     failures = []
 
     def work(batch: list[Path]) -> list[dict[str, Any]]:
@@ -44,7 +43,7 @@ def describe(settings: Settings, paths: Sequence[Path], crop: bool) -> None:
                 records.append({"path": _text(path), **place_and_time})
             except UnusableError as error:
                 failures.append(f"{_text(path)}: {error.detail}")
-        pictures = [Picture(to_jpeg(image)) for image, _ in images]
+        pictures = [Picture(fitted(image)) for image, _ in images]
         everyone = _whole_pictures(models, pictures) if crop else find_people(models, pictures)
         for record, (image, size), people in zip(records, images, everyone, strict=True):
             grey = is_greyscale(image)
@@ -57,14 +56,6 @@ def describe(settings: Settings, paths: Sequence[Path], crop: bool) -> None:
     if failures:
         more = f" (and {len(failures) - 1} more)" if len(failures) > 1 else ""
         raise UserError(min(failures) + more)
-
-
-def _origin(settings: Settings) -> Origin:
-    """A store's own heads and codebook, so that the codewords are those in its views."""
-    if not settings.heads and store_exists(settings):
-        with open_store(settings) as database:
-            return stored_origin(database) or Origin.from_folder(None)
-    return Origin.from_folder(settings.heads)
 
 
 def _text(path: Path) -> str:
@@ -88,7 +79,7 @@ def _place_and_time(path: Path, atlas: Atlas) -> dict[str, Any]:
     }
 
 
-def _whole_pictures(models: LocalModels, pictures: Sequence[Picture]) -> list[list[Person]]:
+def _whole_pictures(models: Models, pictures: Sequence[Picture]) -> list[list[Person]]:
     scenes = [Scene(one, [(0, 0, *one.image.size)], np.zeros((0, 4))) for one in pictures]
     return [[Person((0, 0, 1, 1), 1.0, outfit)] for (outfit,) in models.describe(scenes)]
 

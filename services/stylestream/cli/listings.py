@@ -10,9 +10,10 @@ import msgspec
 from stylestream.cli.output import print_lines, print_query, print_rows
 from stylestream.errors import Reason, UserError
 from stylestream.places.geonames import plain
+from stylestream.runtimes.cluster.ledger import LEDGER_FILE
 from stylestream.settings import Settings
 from stylestream.store.database import Database, statement
-from stylestream.store.schema import open_store
+from stylestream.store.schema import open_store, store_exists
 from stylestream.windows import Period, Window
 
 _FIRST_WORD = re.compile(r"(?:\s|\(|--[^\n]*\n|/\*.*?\*/)*+(\w*)", re.DOTALL)
@@ -73,7 +74,27 @@ def rejects(settings: Settings, reason: Reason | None, form: str) -> None:
 
 
 def status(settings: Settings, form: str) -> None:
-    with open_store(settings) as database:
-        (figures,) = map(msgspec.json.decode, database.json_lines(statement("status")))
-    tall = [{"figure": name, "value": value} for name, value in figures.items()]
-    print_rows(tall if form == "table" else [figures], form)
+    """On a producer's machine there may be no store, and on a laptop no Kafka."""
+    figures: dict[str, object] = {}
+    has_kafka = settings.kafka or (settings.data / LEDGER_FILE).exists()
+    if store_exists(settings) or not has_kafka:
+        with open_store(settings) as database:
+            (figures,) = map(msgspec.json.decode, database.json_lines(statement("status")))
+    try:
+        figures |= _lags(settings) if has_kafka else {}
+    finally:
+        tall = [{"figure": name, "value": value} for name, value in figures.items()]
+        print_rows(tall if form == "table" or not figures else [figures], form)
+
+
+def _lags(settings: Settings) -> dict[str, int]:
+    from stylestream.kafka.broker import Broker
+    from stylestream.kafka.lag import positions
+
+    broker = Broker(settings)
+    vision, store = positions(broker, "vision"), positions(broker, "store")
+    return {
+        "vision_lag": sum(one.lag for one in vision),
+        "store_lag": sum(one.lag for one in store),
+        "expired_unread": sum(one.expired for one in vision + store),
+    }

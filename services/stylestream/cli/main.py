@@ -36,6 +36,8 @@ DateOrder = Annotated[
     Literal["dmy", "mdy"] | None,
     Option(case_sensitive=False, help="How to read a date such as 03/04/2024."),
 ]
+Kafka = Annotated[str | None, Option(metavar="HOST:PORT", help="Kafka's brokers.")]
+Triton = Annotated[str | None, Option(metavar="URL", help="A Triton server to run the models.")]
 Labels = Annotated[Path, Argument(help="A table: file, main, and optionally second and split.")]
 
 
@@ -70,12 +72,13 @@ def run(
     cities: Cities = None,
     date_order: DateOrder = None,
     heads: HeadsFolder = None,
+    triton: Triton = None,
 ) -> None:
     """Take photos through the whole pipeline, in this process."""
     from stylestream.cli import running
 
-    settings = _settings(context, data, cities=cities, date_order=date_order, heads=heads)
-    running.run(settings, sources)
+    flags = {"cities": cities, "date_order": date_order, "heads": heads, "triton_url": triton}
+    running.run(_settings(context, data, **flags), sources)
 
 
 @app.command()
@@ -152,11 +155,72 @@ def rejects(
 
 
 @app.command()
-def status(context: typer.Context, data: Data = None, form: FormatOption = "table") -> None:
-    """Show what the store holds."""
+def status(
+    context: typer.Context, data: Data = None, kafka: Kafka = None, form: FormatOption = "table"
+) -> None:
+    """Show what the store holds, and the workers' lag."""
     from stylestream.cli import listings
 
-    listings.status(_settings(context, data), form)
+    listings.status(_settings(context, data, kafka=kafka), form)
+
+
+@app.command()
+def produce(
+    context: typer.Context,
+    sources: Sources,
+    again: Annotated[bool, Option("--again", help="Also send what was sent before.")] = False,
+    kafka: Kafka = None,
+    data: Data = None,
+    cities: Cities = None,
+    date_order: DateOrder = None,
+) -> None:
+    """Put photos on Kafka, for the workers."""
+    from stylestream.cli import clustering
+
+    settings = _settings(context, data, kafka=kafka, cities=cities, date_order=date_order)
+    clustering.produce(settings, sources, again)
+
+
+@app.command()
+def worker(
+    context: typer.Context,
+    role: Annotated[Literal["vision", "store"], Argument(metavar="ROLE", help="vision or store")],
+    kafka: Kafka = None,
+    triton: Triton = None,
+    port: Annotated[int | None, Option(help="For /metrics and /health [a free one].")] = None,
+    data: Data = None,
+    heads: HeadsFolder = None,
+    reject_other_heads: Annotated[
+        bool, Option("--reject-other-heads", help="Do not halt on other heads' sightings.")
+    ] = False,
+) -> None:
+    """Run one of the cluster's workers until it is stopped."""
+    from stylestream.cli import clustering
+
+    flags = {"kafka": kafka, "triton_url": triton, "metrics_port": port, "heads": heads}
+    clustering.worker(_settings(context, data, **flags), role, reject_other_heads)
+
+
+@app.command()
+def replay(
+    context: typer.Context,
+    topic: Annotated[Literal["rejects", "photos", "sightings"], Argument()],
+    kafka: Kafka = None,
+) -> None:
+    """Send rejected messages back, or have a topic read again from its start."""
+    from stylestream.cli import clustering
+
+    clustering.replay(_settings(context, kafka=kafka), topic)
+
+
+@app.command()
+def repository(
+    context: typer.Context, folder: Path, data: Data = None, heads: HeadsFolder = None
+) -> None:
+    """Write a Triton model repository with the store's heads."""
+    from stylestream.cli import clustering
+
+    clustering.repository(_settings(context, data, heads=heads), folder)
 
 
 @app.command()

@@ -1,44 +1,39 @@
 """`run` and `demo`: the embedded pipeline, with progress before and a summary after."""
 
-import logging
 import shlex
-import signal
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
-from threading import Event
 
 from stylestream.cli.listings import print_trends
-from stylestream.cli.summary import print_summary
+from stylestream.cli.stopping import end_if_stopped, stopping_gently
+from stylestream.cli.summary import print_movers
+from stylestream.cli.tallies import print_tally
+from stylestream.ingest.admit import Admission
 from stylestream.ingest.sources import open_feed
-from stylestream.places.atlas import Atlas
 from stylestream.progress import progress_bar
 from stylestream.runtimes.embedded import Pipeline
+from stylestream.runtimes.models import open_models
 from stylestream.settings import Settings
-from stylestream.store.origin import settle_origin
+from stylestream.store.origin import origin_in, settle_origin
 from stylestream.store.schema import open_store
-from stylestream.vision.engines import open_engine
-from stylestream.vision.models import LocalModels
 from stylestream.windows import Period
-
-log = logging.getLogger(__name__)
 
 
 def run(settings: Settings, sources: Sequence[Path], synthetic: bool = False) -> None:
     started = time.monotonic()
-    feed, atlas = open_feed(sources, settings.date_order), Atlas(settings.cities)
-    engine = open_engine(settings)
+    feed, admission = open_feed(sources, settings.date_order), Admission(settings)
     with open_store(settings, create=True) as database:
-        origin = settle_origin(database, settings.heads, synthetic, engine.trunk_fingerprint)
-        pipeline = Pipeline(atlas, LocalModels(engine, origin.heads), database, origin)
+        # The models come first: a new store must not be tied to heads that cannot run.
+        models = open_models(settings, origin_in(database, settings.heads).heads)
+        origin = settle_origin(database, settings.heads, synthetic)
+        pipeline = Pipeline(admission, models, database, origin)
         with stopping_gently() as stop, progress_bar("Photos", feed.total) as advance:
             tally = pipeline.run(feed.offers, advance, stop)
-        print_summary(database, tally, time.monotonic() - started)
-    if stop.is_set():
-        log.info("Stopped early. The same command goes on from here.")
-        raise SystemExit(128 + signal.SIGINT)
+        print_tally(tally, time.monotonic() - started, "stored", "duplicates")
+        print_movers(database)
+    end_if_stopped(stop)
 
 
 def demo(settings: Settings, folder: Path) -> None:
@@ -55,20 +50,3 @@ def demo(settings: Settings, folder: Path) -> None:
         print_trends(database, "", Period.MONTH, day=None, top=2, form="table")
     print("\nNow try your own photos, in a folder or listed in a manifest:")
     print("  stylestream run ~/Pictures")
-
-
-@contextmanager
-def stopping_gently() -> Iterator[Event]:
-    """The first Ctrl-C or SIGTERM sets the event. A second ends the process, which is safe too."""
-    stop = Event()
-
-    def ask_to_stop(number: int, _: object) -> None:
-        stop.set()
-        signal.signal(number, signal.SIG_DFL)
-
-    before = {one: signal.signal(one, ask_to_stop) for one in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield stop
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

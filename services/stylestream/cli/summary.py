@@ -1,36 +1,18 @@
-"""What a run says when it ends."""
+"""The styles that moved most, as a run tells them when it ends."""
 
 from typing import Any
 
 import msgspec
 
 from stylestream.cli.output import printable
-from stylestream.errors import Reason
-from stylestream.runtimes.embedded import Tally
 from stylestream.store.database import Database, statement
 from stylestream.windows import Period
 
 _ENOUGH_SIGHTINGS = 30
 _SHOWN = 3
-_CURES = {
-    Reason.NO_PLACE: "list these in a manifest with latitude and longitude, or city",
-    Reason.NO_DATE: "list these in a manifest with taken_at",
-}
 
 
-def print_summary(database: Database, tally: Tally, seconds: float) -> None:
-    print(
-        f"{tally.offered} photos in {seconds:.1f} s: {tally.stored} stored, "
-        f"{tally.duplicates} duplicates, {tally.rejects.total()} rejects"
-    )
-    for reason, count in tally.rejects.most_common():
-        print(f"  {count} {reason}" + (f": {_CURES[reason]}" if reason in _CURES else ""))
-    if tally.rejects:
-        print("  `stylestream rejects` lists them.")
-    _print_movers(database)
-
-
-def _print_movers(database: Database) -> None:
+def print_movers(database: Database) -> None:
     """By the shortest period whose windows hold enough, or else by the longest that has an FTD."""
     movers: list[dict[str, Any]] = []
     for period in (Period.MONTH, Period.QUARTER, Period.YEAR):

@@ -3,12 +3,11 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from PIL.ExifTags import GPS, IFD, Base
 
-from stylestream.images import exif_of, opened
+from stylestream.images import File, exif_of, opened
 from stylestream.ingest.times import parse_time
 from stylestream.places.sphere import Position, position_if_real
 
@@ -27,8 +26,8 @@ class Exif(NamedTuple):
     photographer: str
 
 
-def read_exif(path: Path) -> Exif:
-    with opened(path) as image:
+def read_exif(file: File) -> Exif:
+    with opened(file) as image:
         exif = exif_of(image)
         camera, gps = dict(exif) | exif.get_ifd(IFD.Exif), exif.get_ifd(IFD.GPSInfo)
     return Exif(_position(gps), _camera_time(camera) or _gps_time(gps), _text(camera, Base.Artist))

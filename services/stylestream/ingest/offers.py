@@ -1,11 +1,13 @@
 """What a source says of a photo before the photo is opened."""
 
 import os
+import re
 import time
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+from stylestream.events import MAX_TEXT
 from stylestream.places.sphere import Position
 
 _last_stamp = 0
@@ -20,14 +22,20 @@ def stamp() -> int:
 
 def source_name(path: Path) -> str:
     """Absolute, and valid UTF-8 even if the file's name is not."""
-    return os.fsencode(os.path.abspath(path)).decode(errors="backslashreplace")  # noqa: PTH100
+    absolute = os.path.abspath(path)  # noqa: PTH100
+    return os.fsencode(absolute).decode(errors="backslashreplace")[:MAX_TEXT]
+
+
+def url_name(url: str) -> str:
+    """Without any user name and password."""
+    return re.sub(r"^(\w+://)[^/?#]*@", r"\1", url.strip())[:MAX_TEXT]
 
 
 @dataclass(frozen=True)
 class Offer:
     """What an offer lacks is taken from the file's EXIF."""
 
-    path: Path
+    place: Path | str  # a file, or a URL
     source: str
     position: Position | None = None
     city: str = ""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stylestream.events import Photo, SeenPhoto, Sighting
-from stylestream.vision.models import LocalModels, Outfit, Scene
+from stylestream.vision.models import Models, Outfit, Scene
 from stylestream.vision.people import outfit_sized, with_margin
 from stylestream.vision.pictures import Picture
 
@@ -21,7 +21,7 @@ class Person(NamedTuple):
         return x0, y0, x1, y1
 
 
-def find_people(models: LocalModels, pictures: Sequence[Picture]) -> list[list[Person]]:
+def find_people(models: Models, pictures: Sequence[Picture]) -> list[list[Person]]:
     """Everyone in each picture, by falling score."""
     scenes, found = [], []
     for picture, maybe in zip(pictures, models.detect(pictures), strict=True):
@@ -40,7 +40,7 @@ def find_people(models: LocalModels, pictures: Sequence[Picture]) -> list[list[P
     ]
 
 
-def see(models: LocalModels, photos: Sequence[Photo], gate: bool = True) -> list[SeenPhoto]:
+def see(models: Models, photos: Sequence[Photo], gate: bool = True) -> list[SeenPhoto]:
     """A black-and-white photo is kept, with no sighting: it does not show grey clothes."""
     in_colour = [Picture(photo.jpeg) for photo in photos if not photo.greyscale]
     everyone = iter(find_people(models, in_colour))

@@ -1,9 +1,8 @@
 """All stages in one process. It resumes by skipping the photos that the store has."""
 
 import time
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import takewhile
 from threading import Event
 
@@ -11,36 +10,25 @@ from more_itertools import chunked
 
 from stylestream.aggregator.rollup import Pace, roll_up
 from stylestream.aggregator.writer import Outcome, Writer
-from stylestream.errors import Reason
 from stylestream.events import Facts, Photo, Reject
-from stylestream.ingest.admit import Identified, admit, identify
+from stylestream.ingest.admit import Admission, Identified, admit
 from stylestream.ingest.offers import Offer
-from stylestream.places.atlas import Atlas
 from stylestream.processor.see import see
+from stylestream.runtimes.tally import Tally
 from stylestream.store.database import Database
 from stylestream.store.origin import Origin
 from stylestream.threads import cores, in_order
-from stylestream.vision.models import LocalModels
+from stylestream.vision.models import Models
 
-_LOOKED_UP_AT_ONCE = 256
+_LOOKED_UP_AT_ONCE = 128  # each download among them is an open file, and macOS allows 256
 _WRITE_EVERY_SECONDS = 1.0
-
-
-@dataclass
-class Tally:
-    offered: int = 0
-    stored: int = 0
-    rejects: Counter[Reason] = field(default_factory=Counter)
-
-    @property
-    def duplicates(self) -> int:
-        return self.offered - self.stored - self.rejects.total()
+_PAUSE_PER_SECOND_OF_ROLLUP = 30
 
 
 @dataclass
 class Pipeline:
-    atlas: Atlas
-    models: LocalModels
+    admission: Admission
+    models: Models
     database: Database
     origin: Origin
 
@@ -48,11 +36,12 @@ class Pipeline:
         self, offers: Iterable[Offer | Reject], advance: Callable[[int], None], stop: Event
     ) -> Tally:
         """Once `stop` is set, what has been seen is stored and rolled up, and the rest is left."""
-        writer, pace, tally = Writer(self.database, self.origin), Pace(self.database), Tally()
+        writer, tally = Writer(self.database, self.origin), Tally()
+        pace = Pace(self.database, _PAUSE_PER_SECOND_OF_ROLLUP)
         roll_up(self.database)  # what a killed run left undone
         copies = self._copies()
 
-        identified = in_order(self._identify, offers, cores())
+        identified = self.admission.identify_all(offers)
         admitted = in_order(self._admit, _skipping_known(identified, writer), cores())
         batches = chunked(admitted, self.models.batch_size)
         seen = in_order(self._see, batches, self.models.concurrency)
@@ -61,16 +50,14 @@ class Pipeline:
                 tally.stored += writer.write(outcomes)
                 tally.offered += len(outcomes)
                 tally.rejects.update(one.reason for one in outcomes if isinstance(one, Reject))
-                pace.roll_up_if_time()
+                if pace.is_time():
+                    pace.roll_up()
         finally:
             for stage in (seen, admitted, identified):
                 stage.close()
             roll_up(self.database)
         tally.stored -= min(max(self._copies() - copies, 0), tally.stored)
         return tally
-
-    def _identify(self, item: Offer | Reject) -> Identified | Reject:
-        return identify(item, self.atlas) if isinstance(item, Offer) else item
 
     def _admit(self, item: Identified | Facts | Reject) -> Photo | Facts | Reject:
         return admit(item) if isinstance(item, Identified) else item

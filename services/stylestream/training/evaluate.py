@@ -9,9 +9,10 @@ from sklearn.neighbors import NearestNeighbors
 
 from stylestream.arrays import Floats, Ints, unit_length
 from stylestream.errors import UserError
+from stylestream.events import DESCRIPTOR_SIZE
 from stylestream.training.crops import embed_views
 from stylestream.training.labels import Example
-from stylestream.vision.heads import DESCRIPTOR_SIZE, Heads
+from stylestream.vision.heads import Heads
 from stylestream.vision.models import Embedded, LocalModels
 
 _NEIGHBOURS = 20

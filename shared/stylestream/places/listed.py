@@ -6,7 +6,7 @@ from typing import NamedTuple
 from zoneinfo import available_timezones
 
 from stylestream.errors import UserError
-from stylestream.events import City
+from stylestream.events import MAX_CITY_NAME, City
 from stylestream.places.sphere import Position, position_if_real
 from stylestream.tables import Table, number
 
@@ -65,6 +65,8 @@ def read_circles(path: Path, nearest_town: Callable[[Position], City]) -> list[C
         town = nearest_town(centre)
         if not (zone := zones.get(cells.get("timezone", town.timezone).casefold())):
             raise UserError(f"{where}: write the time zone as a name such as Europe/Paris")
+        if len(name) > MAX_CITY_NAME:
+            raise UserError(f"{where}: the name has over {MAX_CITY_NAME} characters")
         if name.casefold() in circles:
             raise UserError(f"{where}: {name} is listed twice")
         circles[name.casefold()] = Circle(City(name, town.country, *centre, zone), radius_km)

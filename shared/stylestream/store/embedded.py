@@ -22,16 +22,16 @@ _LONGEST_SOCKET_PATH = 100  # bytes; macOS allows 104 and Linux 108
 _PATIENCE_SECONDS = 120
 
 
-def connect_embedded(folder: Path, resources: ExitStack) -> Client:
+def connect_embedded(folder: Path, deadline: int, resources: ExitStack) -> Client:
     folder = folder.resolve()
     lock = FileLock(folder / "store.lock", blocking=False, thread_local=False, mode=0o600)
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while time.monotonic() < deadline:
+    give_up_at = time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < give_up_at:
         with suppress(Timeout):
             resources.enter_context(lock)
             return _hold(folder, resources)
         with suppress(OperationalError):  # the holder is still starting, or is ending
-            return _visit((folder / SOCKET).resolve(), resources)
+            return _visit((folder / SOCKET).resolve(), deadline, resources)
         time.sleep(0.05)
     raise OutageError(f"another process holds the store in {folder} and does not answer")
 
@@ -55,7 +55,7 @@ def _hold(folder: Path, resources: ExitStack) -> Client:
     return client
 
 
-def _visit(address: Path, resources: ExitStack) -> Client:
+def _visit(address: Path, deadline: int, resources: ExitStack) -> Client:
     class UnixConnection(HTTPConnection):
         def _new_conn(self) -> socket.socket:
             connection = socket.socket(socket.AF_UNIX)
@@ -77,7 +77,7 @@ def _visit(address: Path, resources: ExitStack) -> Client:
         database=DATABASE,
         compress=False,
         autogenerate_session_id=False,
-        send_receive_timeout=24 * 3600,  # a user's query may be long, and a dead holder hangs up
+        send_receive_timeout=deadline,
     )
     resources.callback(client.close)
     return client

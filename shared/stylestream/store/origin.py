@@ -9,7 +9,9 @@ from msgspec.structs import astuple
 
 from stylestream.codebook.codewords import CODEBOOK_FILE, Codebook
 from stylestream.errors import UserError
+from stylestream.settings import Settings
 from stylestream.store.database import Database
+from stylestream.store.schema import open_store, store_exists
 from stylestream.vision.heads import SHIPPED, Heads
 
 
@@ -41,14 +43,23 @@ def stored_origin(database: Database, heads_folder: Path | None = None) -> Origi
     return None
 
 
-def settle_origin(
-    database: Database, heads_folder: Path | None, synthetic: bool = False, trunk: str | None = None
-) -> Origin:
+def origin_in(database: Database, heads_folder: Path | None) -> Origin:
+    """What `settle_origin` would give, with nothing written."""
+    return stored_origin(database, heads_folder) or Origin.from_folder(heads_folder)
+
+
+def origin_in_use(settings: Settings) -> Origin:
+    """The heads that the user names, else the store's if there is one, else the shipped ones."""
+    if not settings.heads and store_exists(settings):
+        with open_store(settings, create=True) as database:
+            return origin_in(database, None)
+    return Origin.from_folder(settings.heads)
+
+
+def settle_origin(database: Database, heads_folder: Path | None, synthetic: bool = False) -> Origin:
     """The store's origin. An empty store takes it from the folder, or from the package."""
     while not (origin := stored_origin(database, heads_folder)):
         new = Origin.from_folder(heads_folder)
-        if trunk:  # a store must not be tied to heads that cannot run
-            new.heads.check_trunk(trunk)
         row = secrets.token_bytes(16), new.heads.to_bytes(), new.codebook.to_bytes()
         database.insert("origin_rows", [(time.time_ns(), synthetic, *row)])
     if origin.synthetic != synthetic:

@@ -29,10 +29,13 @@ def store_exists(settings: Settings) -> bool:
 
 
 @contextmanager
-def open_store(settings: Settings, create: bool = False) -> Iterator[Database]:
+def open_store(
+    settings: Settings, create: bool = False, deadline: int = 24 * 3600
+) -> Iterator[Database]:
+    """`deadline` is the seconds that another process may take to answer. A user's query is long."""
     connect: Connect
-    if url := settings.clickhouse_url:
-        connect = partial(connect_to_server, url.get_secret_value(), create=create)
+    if settings.clickhouse_url:
+        connect = partial(connect_to_server, settings, create, deadline)
     else:
         if not create and not store_exists(settings):
             raise UserError(
@@ -40,7 +43,7 @@ def open_store(settings: Settings, create: bool = False) -> Iterator[Database]:
                 "or name another folder with --data"
             )
         _mark_folder(settings.data)
-        connect = partial(connect_embedded, settings.data)
+        connect = partial(connect_embedded, settings.data, deadline)
     with Database(connect) as database:
         _migrate(database)
         if settings.ftd_threshold is not None:

@@ -7,12 +7,15 @@ import clickhouse_connect
 from clickhouse_connect.driver.client import Client
 
 from stylestream.errors import UserError
+from stylestream.settings import Settings
 from stylestream.store.database import DATABASE, SESSION
 
 
-def connect_to_server(url: str, resources: ExitStack, create: bool) -> Client:
+def connect_to_server(
+    settings: Settings, create: bool, deadline: int, resources: ExitStack
+) -> Client:
     try:
-        parts = urlsplit(url)
+        parts = urlsplit(settings.clickhouse_url.get_secret_value())
         port = parts.port or {"http": 8123, "https": 8443}[parts.scheme]
         valid = parts.scheme in ("http", "https") and parts.hostname
     except (ValueError, KeyError):
@@ -25,6 +28,10 @@ def connect_to_server(url: str, resources: ExitStack, create: bool) -> Client:
         port=port,
         username=unquote(parts.username or "default"),
         password=unquote(parts.password or ""),
+        ca_cert=settings.clickhouse_ca and str(settings.clickhouse_ca),
+        client_cert=settings.clickhouse_certificate and str(settings.clickhouse_certificate),
+        tls_mode="strict" if parts.password else None,  # else a certificate replaces the password
+        send_receive_timeout=deadline,
         settings=SESSION,
         compress=False,
         autogenerate_session_id=False,

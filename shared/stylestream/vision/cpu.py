@@ -14,7 +14,6 @@ from pathlib import Path
 import numpy as np
 import openvino as ov
 from filelock import FileLock
-from more_itertools import chunked
 from PIL import Image
 
 from stylestream.arrays import Floats, Pixels
@@ -24,8 +23,7 @@ from stylestream.vision import weights
 from stylestream.vision.colour import SAMPLED
 from stylestream.vision.pictures import CROP_WH, Crop, Picture, detector_input_wh
 
-_EXPORT_FORMAT = 1  # raise it when export.py or networks.py would give another model
-_CROPS_AT_ONCE = 4
+_EXPORT_FORMAT = 2  # raise it when export.py, int8.py or networks.py would give another model
 
 log = logging.getLogger(__name__)
 
@@ -59,8 +57,7 @@ class CpuEngine:
         pixels = np.stack(
             [np.asarray(one.resize(CROP_WH, Image.Resampling.BICUBIC)) for one in cut]
         )
-        tokens = [self._trunk(np.stack(some))[0] for some in chunked(pixels, _CROPS_AT_ONCE)]
-        return np.concatenate(tokens), pixels[SAMPLED]
+        return np.concatenate([self._trunk(one[None])[0] for one in pixels]), pixels[SAMPLED]
 
 
 class _Network:

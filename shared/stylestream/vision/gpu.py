@@ -4,6 +4,7 @@ import threading
 import warnings
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -28,11 +29,21 @@ class GpuEngine:
     def __init__(self, detector: str, trunk: str, detector_size: int, device: str = "cuda") -> None:
         self._device = torch.device(device)
         self._detector_size = detector_size
-        self._detector = _Replayed(Detector(weights.locate(detector, "detector")), 16, self._device)
-        network = Trunk(weights.locate(trunk, "trunk"))
-        self.trunk_fingerprint = network.fingerprint
-        self._trunk = _Replayed(network, 32, self._device)
+        self._detector_folder = weights.locate(detector, "detector")
+        self._trunk_folder = weights.locate(trunk, "trunk")
         self._turn = threading.Lock()  # a graph has one set of buffers
+
+    @cached_property
+    def trunk_fingerprint(self) -> str:
+        return weights.fingerprint(self._trunk_folder)
+
+    @cached_property
+    def _detector(self) -> "_Replayed":
+        return _Replayed(Detector(self._detector_folder), 16, self._device)
+
+    @cached_property
+    def _trunk(self) -> "_Replayed":
+        return _Replayed(Trunk(self._trunk_folder), 32, self._device)
 
     @torch.inference_mode()
     def detect(self, pictures: Sequence[Picture]) -> list[tuple[Floats, Floats]]:

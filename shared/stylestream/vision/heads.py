@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from stylestream.arrays import Flags, Floats, softmax, unit_length
 from stylestream.errors import UserError
+from stylestream.events import DESCRIPTOR_SIZE
 
 STYLES = ("street", "retro", "sexy", "modern", "sporty")
-DESCRIPTOR_SIZE = 256
 DESCRIPTOR_STEPS = 127  # a stored descriptor is the float one times this, in 8 bits
 SHIPPED = Path(__file__).parents[1] / "pretrained"
 HEADS_FILE = "heads.npz"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from more_itertools import split_into
 
@@ -27,6 +27,20 @@ class Outfit(NamedTuple):
     styles: list[float]  # as `Heads.styles` gives them
     passes_gate: bool
     thumbnail: bytes
+
+
+class Models(Protocol):
+    """In this process, or on a Triton server. Thread-safe."""
+
+    batch_size: int  # photos a call, and
+    concurrency: int  # calls at once, to keep the hardware busy
+
+    @property
+    def heads_fingerprint(self) -> str: ...
+
+    def detect(self, pictures: Sequence[Picture]) -> list[People]: ...
+
+    def describe(self, scenes: Sequence[Scene]) -> list[list[Outfit]]: ...
 
 
 @dataclass(frozen=True)

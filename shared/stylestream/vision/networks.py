@@ -13,9 +13,11 @@ from stylestream.errors import UserError
 from stylestream.vision.pictures import PATCH
 from stylestream.vision.weights import fingerprint
 
-# DETR's authors trained every decoder layer to answer. At our input size the fourth finds
-# people as well as the sixth. Only these weights were measured, so only they are cut.
+# Only these weights were measured, so only they are cut or quantised.
 _STOCK_DETR = "c1e0cd0e0264ae46"
+_STOCK_TRUNK = "c323e901ac246ecc"
+# DETR's authors trained every decoder layer to answer. At our input size the fourth finds
+# people as well as the sixth.
 _STOCK_DETR_LAYERS = 4
 
 transformers.logging.set_verbosity_error()
@@ -94,6 +96,7 @@ class Trunk(nn.Module):
     def __init__(self, folder: Path) -> None:
         super().__init__()
         self.fingerprint = fingerprint(folder)
+        self.is_stock = self.fingerprint == _STOCK_TRUNK
         self.normalise = _Normalise(folder)
         self.model = transformers.AutoModel.from_pretrained(folder, dtype=torch.float32)
         if self.model.config.model_type != "dinov2" or self.model.config.patch_size != PATCH:

@@ -8,6 +8,9 @@ from typing import Any, NamedTuple
 
 from PIL import Image
 
+from stylestream.errors import Reason, UnusableError
+from stylestream.events import LONG_SIDE
+
 PATCH = 14
 CROP_WH = (112, 252)
 GRID_HW = (CROP_WH[1] // PATCH, CROP_WH[0] // PATCH)
@@ -25,7 +28,13 @@ class Picture:
     @cached_property
     def image(self) -> Image.Image:
         """Pillow reads the header now, and the pixels when they are first used."""
-        return Image.open(io.BytesIO(self.jpeg), formats=["JPEG"])
+        try:
+            image = Image.open(io.BytesIO(self.jpeg), formats=["JPEG"])
+        except (OSError, Image.DecompressionBombError):
+            raise UnusableError(Reason.UNREADABLE, "not a JPEG") from None
+        if max(image.size) > LONG_SIDE or image.mode != "RGB":
+            raise UnusableError(Reason.UNREADABLE, f"not in RGB, or over {LONG_SIDE} pixels a side")
+        return image
 
 
 class Crop(NamedTuple):

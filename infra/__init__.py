@@ -1,0 +1,1 @@
+"""Ways to run the cluster: a local stack without Docker, and a Compose file."""

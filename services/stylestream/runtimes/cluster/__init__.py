@@ -1,0 +1,1 @@
+"""The stages as processes: `produce`, then vision workers, then the store worker."""

@@ -1,0 +1,1 @@
+"""Kafka: the topics, what travels on them, and the clients that write and watch them."""

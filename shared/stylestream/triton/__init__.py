@@ -1,0 +1,1 @@
+"""The models behind a Triton server: both ends of the call, and the model repository."""

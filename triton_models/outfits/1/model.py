@@ -1,0 +1,5 @@
+from stylestream.triton.backend import OutfitsModel
+
+
+class TritonPythonModel(OutfitsModel):
+    """Triton loads the class of this name."""
