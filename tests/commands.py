@@ -32,11 +32,13 @@ def records(*arguments, env=None):
     return list(map(json.loads, output.splitlines()))
 
 
-def views_of(folder):
+def views_of(folder, env=None):
     every = " UNION ALL ".join(
         f"SELECT '{view}' AS view, toString(tuple(*)) AS row FROM {view}" for view in VIEWS
     )
-    return sorted((one["view"], one["row"]) for one in records("sql", every, "--data", folder))
+    return sorted(
+        (one["view"], one["row"]) for one in records("sql", every, "--data", folder, env=env)
+    )
 
 
 def some_of_the_photos(data, manifest, count):

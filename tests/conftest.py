@@ -1,17 +1,14 @@
 import os
 import uuid
-from contextlib import closing
 from pathlib import Path
 
-import chdb
 import pytest
 from hypothesis import HealthCheck, settings
 
 from stylestream.settings import Settings
-from stylestream.store.http_front import HttpFront
 from stylestream.store.origin import settle_origin
 from stylestream.store.schema import open_store
-from tests.servers import LoopbackServer
+from tests.servers import clickhouse_front
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
@@ -61,14 +58,8 @@ def store_settings(request, tmp_path):
     if request.param == "embedded":
         yield Settings(data=tmp_path / "data")
     elif request.param == "http":
-        engine = str(tmp_path / "engine")
-        with (
-            closing(chdb.connect(engine)),
-            HttpFront(LoopbackServer, ("127.0.0.1", 0), engine) as front,
-        ):
-            yield Settings(
-                clickhouse_url=f"http://127.0.0.1:{front.server.server_address[1]}/{name}"
-            )
+        with clickhouse_front(tmp_path / "engine") as port:
+            yield Settings(clickhouse_url=f"http://127.0.0.1:{port}/{name}")
     elif not CLICKHOUSE_URL:
         pytest.skip("needs a ClickHouse server: set STYLESTREAM_TEST_CLICKHOUSE_URL")
     else:

@@ -36,7 +36,9 @@ def kafka(folder: Path, port: int, more: Mapping[str, object] = {}) -> Service:
     config, log = folder / "kafka.properties", folder / "kafka.log"
     config.write_text("".join(f"{key}={value}\n" for key, value in {**properties, **more}.items()))
     formatting = ["format", "--ignore-formatted", "-t", _CLUSTER_ID, "-c", str(config)]
-    subprocess.run([*java, "kafka.tools.StorageTool", *formatting], check=True, capture_output=True)
+    tool = subprocess.run([*java, "kafka.tools.StorageTool", *formatting], capture_output=True)
+    if tool.returncode:
+        raise UserError(f"Kafka's folder could not be formatted:\n{tool.stderr.decode()[-2000:]}")
     return Service(
         [*java, "kafka.Kafka", config], log, lambda: b"Kafka Server started" in log.read_bytes()
     )

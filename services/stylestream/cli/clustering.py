@@ -47,9 +47,10 @@ def produce(settings: Settings, sources: Sequence[Path], again: bool) -> None:
 
 def worker(settings: Settings, role: Literal["vision", "store"], reject_other_heads: bool) -> None:
     from stylestream.runtimes.cluster.health import monitoring
+    from stylestream.runtimes.cluster.logs import log_as_json
     from stylestream.runtimes.cluster.worker import work
 
-    _log_as_json(role)
+    log_as_json(role)
     broker = Broker(settings)
     with stopping_gently() as stop, ExitStack() as resources:
         try:
@@ -91,21 +92,6 @@ def _store(
     database = patiently(lambda: resources.enter_context(opening()), stop)
     origin = patiently(partial(settle_origin, database, settings.heads), stop)
     return Store(database, origin, sender, Triage(settings.error_ceiling), stop, reject_other_heads)
-
-
-def _log_as_json(role: str) -> None:
-    from pythonjsonlogger.json import JsonFormatter
-
-    handler = logging.StreamHandler()
-    names = {"levelname": "level", "name": "logger"}
-    fields = "%(levelname)s %(name)s %(message)s"
-    handler.setFormatter(
-        JsonFormatter(fields, rename_fields=names, static_fields={"role": role}, timestamp=True)
-    )
-    logging.getLogger("stylestream").handlers.clear()
-    logging.getLogger("urllib3").setLevel(logging.ERROR)  # it logs URLs, which may be signed
-    logging.basicConfig(level=logging.WARNING, handlers=[handler])
-    logging.captureWarnings(True)
 
 
 def replay(settings: Settings, topic: Topic) -> None:

@@ -21,7 +21,7 @@ from stylestream.threads import cores, in_order
 from stylestream.vision.models import Models
 
 _LOOKED_UP_AT_ONCE = 128  # each download among them is an open file, and macOS allows 256
-_WRITE_EVERY_SECONDS = 1.0
+_WRITE_EVERY_SECONDS = 2.0
 _PAUSE_PER_SECOND_OF_ROLLUP = 30
 
 

@@ -23,7 +23,7 @@ from stylestream.vision import weights
 from stylestream.vision.colour import SAMPLED
 from stylestream.vision.pictures import CROP_WH, Crop, Picture, detector_input_wh
 
-_EXPORT_FORMAT = 2  # raise it when export.py, int8.py or networks.py would give another model
+_EXPORT_FORMAT = 3  # raise it when export.py, int8.py or networks.py would give another model
 
 log = logging.getLogger(__name__)
 

@@ -64,10 +64,8 @@ def quantised_detector(model: ov.Model, perceptrons: int) -> ov.Model:
 
 
 def quantised_trunk(model: ov.Model) -> ov.Model:
-    """A few of a transformer's channels are far larger than the rest, so they are smoothed."""
     _, *after_the_patches = _convolutions(model)
-    smoothing = nncf.AdvancedSmoothQuantParameters(convolution=0.6)
-    return _quantised(model, after_the_patches, _parts_of_photos(), smoothing)
+    return _quantised(model, after_the_patches, _parts_of_photos(), transformer=True)
 
 
 def _convolutions(model: ov.Model) -> list[str]:
@@ -79,7 +77,7 @@ def _quantised(
     model: ov.Model,
     chosen: Collection[str],
     images: Iterable[Pixels],
-    smoothing: nncf.AdvancedSmoothQuantParameters | None = None,
+    transformer: bool = False,
 ) -> ov.Model:
     rest = [
         name for op in model.get_ordered_ops() if (name := op.get_friendly_name()) not in chosen
@@ -88,13 +86,13 @@ def _quantised(
         model,
         nncf.Dataset([image[None] for image in images]),
         subset_size=_CALIBRATION_IMAGES,
-        model_type=nncf.ModelType.TRANSFORMER if smoothing else None,
+        model_type=nncf.ModelType.TRANSFORMER if transformer else None,
         ignored_scope=nncf.Scope(names=rest, validate=False),
         advanced_parameters=nncf.AdvancedQuantizationParameters(
             disable_bias_correction=True,
-            smooth_quant_alphas=smoothing or nncf.AdvancedSmoothQuantParameters(),
+            smooth_quant_alphas=nncf.AdvancedSmoothQuantParameters(convolution=-1),  # it does harm
             # Without VNNI, sums of 8-bit products saturate unless the weights keep to 7 bits.
-            overflow_fix=nncf.OverflowFix.ENABLE if smoothing else nncf.OverflowFix.FIRST_LAYER,
+            overflow_fix=nncf.OverflowFix.ENABLE if transformer else nncf.OverflowFix.FIRST_LAYER,
         ),
     )
 

@@ -47,10 +47,11 @@ class Crop(NamedTuple):
 
 
 def detector_input_wh(image_wh: tuple[int, int], side: int) -> tuple[int, int]:
-    """The area of a square of `side` in the image's aspect, in whole strides."""
-    stretch = math.sqrt(min(max(image_wh[0] / image_wh[1], 1 / _MAX_ASPECT), _MAX_ASPECT))
-    strides = side / DETECTOR_STRIDE
-    return round(strides * stretch) * DETECTOR_STRIDE, round(strides / stretch) * DETECTOR_STRIDE
+    """At most the area of a square of `side`, near the image's aspect, in whole strides."""
+    area = (side / DETECTOR_STRIDE) ** 2
+    short = round(math.sqrt(area / min(max(image_wh) / min(image_wh), _MAX_ASPECT)))
+    size = int(area / short) * DETECTOR_STRIDE, short * DETECTOR_STRIDE
+    return size if image_wh[0] >= image_wh[1] else (size[1], size[0])
 
 
 def to_jpeg(image: Image.Image, quality: int = 90) -> bytes:

@@ -10,8 +10,9 @@ import os
 import ssl
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any
 
 import faust
@@ -31,10 +32,28 @@ log = logging.getLogger(__name__)
 def work(broker: Broker, role: Role, health: Health, stop: threading.Event) -> None:
     """Until `stop` is set. The batches under way are finished and committed first."""
     with (
+        _ending_in_time(stop),
         tempfile.TemporaryDirectory() as unused_by_us,
         ThreadPoolExecutor(role.batching.at_once) as threads,
     ):
         asyncio.run(_Worker(broker, role, health, stop, threads).run(unused_by_us))
+
+
+@contextmanager
+def _ending_in_time(stop: threading.Event) -> Iterator[None]:
+    """Leaving the group needs Kafka, and a batch its server. Ending without them loses nothing."""
+    ended = threading.Event()
+
+    def watch() -> None:
+        if stop.wait() and not ended.wait(_GRACE_SECONDS):
+            log.error("Not stopped after %d s: ending now", _GRACE_SECONDS)
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()
 
 
 class _Worker:
@@ -64,12 +83,9 @@ class _Worker:
         ]
         (ended, *_), _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         self._stop.set()
-        # Leaving the group needs Kafka, and a batch its server. Ending without them loses nothing.
-        last_resort = threading.Timer(_GRACE_SECONDS, os._exit, [1])
-        last_resort.daemon = True
-        last_resort.start()
         if not ended.exception():
             await _first_of(asyncio.create_task(self._under_way.join()), tasks[1])
+        app.conf.stream_wait_empty = False  # what is unacknowledged now is left to the next worker
         await app.stop()
         for task in tasks:
             task.cancel()
