@@ -34,5 +34,9 @@ class Window(NamedTuple):
         years, month = divmod(self.start.month - 1 + _MONTHS[self.period], 12)
         return date(self.start.year + years, month + 1, 1)
 
+    @property
+    def following(self) -> "Window":
+        return Window(self.period, self.end)
+
     def ends_at(self, timezone: str) -> datetime:
         return datetime.combine(self.end, time(), ZoneInfo(timezone))

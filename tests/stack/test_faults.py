@@ -56,6 +56,8 @@ def test_kill_9_of_kafka(cluster, clean, streaming, servers):
     servers.kafka.start().wait_until_ready()
     assert_unharmed(cluster, clean)
     assert [one.process.poll() for one in workers] == [None] * 3
+    lag = f'stylestream_lag_messages{{topic="{cluster.broker.named("photos")}"}}'
+    wait_until(lambda: metric(workers[1], lag) == 0)
 
 
 def test_kill_9_of_the_producer(cluster, clean):

@@ -12,6 +12,7 @@ from tests.servers import clickhouse_front
 from tests.stack.cluster import Cluster
 
 SECRET = "hush-hush"
+PROTOCOLS = "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL"
 
 
 def test_the_whole_path_over_mutual_tls_with_passwords(can_run, clean, tmp_path):
@@ -26,7 +27,7 @@ def test_the_whole_path_over_mutual_tls_with_passwords(can_run, clean, tmp_path)
         "listeners": f"SASL_SSL://127.0.0.1:{secure}",
         "advertised.listeners": f"PLAINTEXT://127.0.0.1:{plain},SASL_SSL://localhost:{secure}",
         "sasl.enabled.mechanisms": "PLAIN",
-        "listener.security.protocol.map": "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL",
+        "listener.security.protocol.map": PROTOCOLS,
         "listener.name.sasl_ssl.plain.sasl.jaas.config": login,
         "listener.name.sasl_ssl.ssl.client.auth": "required",
         "ssl.keystore.type": "PEM",

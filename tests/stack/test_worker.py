@@ -51,7 +51,8 @@ def test_a_flood_of_unexpected_errors_halts_and_leaves_the_topic(cluster, monkey
     stop = threading.Event()
     models = TritonModels(cluster.settings, stop, None)
     monkeypatch.setattr(models, "detect", lambda pictures: 1 / 0)
-    with Sender(cluster.broker) as sender, pytest.raises(UserError, match="halted"):
+    with Sender(cluster.broker) as sender:
         role = Vision(models, Admission(cluster.settings), sender, Triage(20), stop)
-        work(cluster.broker, role, Health(60), stop)
+        with pytest.raises(UserError, match="halted"):
+            work(cluster.broker, role, Health(60), stop)
     assert cluster.lag("vision") >= 80

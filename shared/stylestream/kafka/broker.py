@@ -81,6 +81,8 @@ class Broker:
             yield
         except KafkaException as error:
             self.admin.poll(0)
+            # After a broker's restart, a client never finds a group's coordinator again.
+            vars(self).pop("admin", None)
             cause = self._last_error or error.args[0].str()
             raise OutageError(f"Kafka at {','.join(self.addresses)}: {cause}") from error
 
