@@ -4,7 +4,7 @@ The bounds are checked when a message is decoded, so that nothing from a topic c
 """
 
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, NamedTuple
 from zoneinfo import ZoneInfo
 
 from msgspec import Meta, Struct
@@ -88,6 +88,21 @@ class SeenPhoto(Struct, frozen=True):
     detected: _Count
     sightings: list[Sighting]
     heads: _Text  # their fingerprint: descriptors of two models must not be mixed
+
+
+class CodedSighting(NamedTuple):
+    """A row of an import. It has a descriptor, or else a codeword of another codebook."""
+
+    own_id: str  # of its photo
+    city: City | None
+    taken_at: datetime | None
+    photographer: str
+    brand: str
+    season: str
+    person: int | None
+    codeword: int
+    descriptor: bytes
+    styles: tuple[float, ...]
 
 
 class Reject(Struct, frozen=True):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from platformdirs import user_cache_path
-from pydantic import Field, FilePath, SecretStr, ValidationError, field_validator
+from pydantic import BaseModel, Field, FilePath, SecretStr, ValidationError, field_validator
 from pydantic_settings import (
     BaseSettings,
     NoDecode,
@@ -17,9 +17,13 @@ from pydantic_settings import (
 )
 
 from stylestream.errors import UserError
+from stylestream.windows import Period
 
 Network = IPv4Network | IPv6Network
 
+KAFKA_RECEIVER = "kafka://"
+
+_REMEMBERED = " The store remembers it; a new store has "
 _CA = "A PEM file of the authorities to trust; the usual ones if unset"
 _CERTIFICATE = "A PEM file with our certificate and its key, for mutual TLS"
 
@@ -107,7 +111,41 @@ class ClusterSettings(BaseSettings):
     metrics_port: int = Field(0, ge=0, le=65535, description="0 takes a free port, and logs it")
 
 
-class Settings(ClusterSettings, ServerSettings, ModelSettings):
+class Receiver(BaseModel, extra="forbid"):
+    """Where alerts go, and which."""
+
+    url: SecretStr
+    secret: SecretStr = SecretStr("")
+    cities: list[str] = []
+    styles: list[str] = []
+    kinds: list[Literal["rising", "novel", "fading"]] = ["rising", "novel"]
+    confidence: float = Field(default=0, ge=0, lt=1)
+    least_rise: float = Field(default=1, ge=1)
+    send_resolved: bool = False
+
+
+class AlertSettings(BaseSettings):
+    alert_period: Period | None = Field(
+        None, description="The windows to judge, such as `week`." + _REMEMBERED + "`month`"
+    )
+    alert_confidence: float | None = Field(
+        None,
+        ge=0.3,
+        lt=1,
+        description="The probability that raises an alert." + _REMEMBERED + "0.7",
+    )
+    alert_least_rise: float | None = Field(
+        None, gt=1, description="The least factor that counts as a rise." + _REMEMBERED + "1.5"
+    )
+    alert_url: SecretStr = Field(SecretStr(""), description="A webhook or an Apprise URL")
+    alert_secret: SecretStr = Field(SecretStr(""), description="Signs what goes to that webhook")
+    receivers: list[Receiver] = Field([], description="More of them, each with its rules")
+    codebook_learns: bool = Field(
+        True, description="Add codewords for never-seen styles, and replace the starter in time"
+    )
+
+
+class Settings(AlertSettings, ClusterSettings, ServerSettings, ModelSettings):
     model_config = SettingsConfigDict(
         env_prefix="STYLESTREAM_", toml_file="stylestream.toml", env_ignore_empty=True
     )
@@ -124,9 +162,16 @@ class Settings(ClusterSettings, ServerSettings, ModelSettings):
         None,
         ge=0,
         lt=1,
-        description="Change of share beyond which a codeword appears or disappears. "
-        "The store remembers it; a new store has 0.01",
+        description="Change of share beyond which a codeword appears or disappears."
+        + _REMEMBERED
+        + "0.01",
     )
+
+    def all_receivers(self) -> list[Receiver]:
+        """Kafka's alerts topic is one, wherever there is a Kafka."""
+        plain = [Receiver(url=self.alert_url, secret=self.alert_secret)] if self.alert_url else []
+        topic = [Receiver(url=SecretStr(KAFKA_RECEIVER), send_resolved=True)] if self.kafka else []
+        return [*topic, *plain, *self.receivers]
 
     @field_validator("data", "cities", "heads", "cache")
     @classmethod
@@ -162,7 +207,7 @@ def load_settings(**flags: Any) -> Settings:
     except ValidationError as error:
         first = error.errors()[0]
         problem = "no such setting" if first["type"] == "extra_forbidden" else first["msg"]
-        raise UserError(f"setting {first['loc'][0]}: {problem}") from None
+        raise UserError(f"setting {'.'.join(map(str, first['loc']))}: {problem}") from None
     except SettingsError as error:
         raise UserError(f"{error}: write it as JSON") from None
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:

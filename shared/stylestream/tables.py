@@ -91,7 +91,7 @@ class Table:
                     raise csv.Error("a quote is opened and not closed")
                 if values == header or _is_comment(values):
                     continue
-                if any(value.strip() for value in values[len(header) :]):
+                if len(values) > len(header) and "".join(values[len(header) :]).strip():
                     yield Row(line, {}, f"{len(values)} cells under {len(header)} column names")
                 else:
                     yield Row(line, _cells(values, positions))
@@ -153,9 +153,12 @@ def _is_comment(values: Sequence[str]) -> bool:
 
 
 def _cells(values: Sequence[object], positions: Mapping[str, int]) -> dict[str, str]:
-    present = ((name, values[at]) for name, at in positions.items() if at < len(values))
-    texts = ((name, str(value).strip()) for name, value in present if value is not None)
-    return {name: text for name, text in texts if text.casefold() not in _BLANKS}
+    return {
+        name: text
+        for name, at in positions.items()
+        if at < len(values) and values[at] is not None
+        if (text := str(values[at]).strip()).lower() not in _BLANKS
+    }
 
 
 def number(text: str) -> float:

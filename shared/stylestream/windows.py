@@ -12,7 +12,12 @@ class Period(StrEnum):
     QUARTER = "quarter"
     YEAR = "year"
 
+    @property
+    def most_days(self) -> int:
+        return 7 if self is Period.WEEK else 31 * _MONTHS[self]
 
+
+EPOCH = date(1970, 1, 1)
 _MONTHS = {Period.MONTH: 1, Period.QUARTER: 3, Period.YEAR: 12}
 
 
@@ -37,6 +42,10 @@ class Window(NamedTuple):
     @property
     def following(self) -> "Window":
         return Window(self.period, self.end)
+
+    def is_recent(self, today: date) -> bool:
+        """Whether this is the current window, or the one before."""
+        return today < self.following.end
 
     def ends_at(self, timezone: str) -> datetime:
         return datetime.combine(self.end, time(), ZoneInfo(timezone))

@@ -89,7 +89,7 @@ def test_neither_a_crash_nor_a_photo_in_mid_rollup_is_lost(database, put, monkey
     roll_up(database)
     roll_up(database)
     assert database.rows(MONTHLY) == [(1, 1), (2, 1)]
-    assert not database.rows(statement("due_days"))
+    assert not database.rows(statement("due_days"), coding=128)
 
 
 def test_a_stale_rollup_cannot_win(database, put):
@@ -104,5 +104,5 @@ def test_a_stale_rollup_cannot_win(database, put):
 
 def test_lookups_and_due_days_do_not_scan_the_photos(database, put):
     put([1])
-    plan = database.run("EXPLAIN " + statement("due_days"))
+    plan = database.run("EXPLAIN " + statement("due_days"), coding=128)
     assert b"day_stamps" in plan

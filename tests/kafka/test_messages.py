@@ -11,6 +11,7 @@ from stylestream.events import MAX_TEXT, Photo, Reject
 from stylestream.ingest.admit import fitted
 from stylestream.ingest.links import offer_of_link
 from stylestream.kafka import messages as wire
+from stylestream.store.codebooks import Live
 from stylestream.store.origin import Origin
 from tests.made_up import facts, seen
 
@@ -47,7 +48,9 @@ def test_a_damaged_message_is_refused_or_can_be_stored(at, damage):
         assert error.reason == Reason.BAD_MESSAGE  # noqa: PT017
     else:
         assert all(rows.filing_of(photo.facts, b"").shelf.city for photo in photos)
-        assert len(rows.contents_of(photos, ORIGIN)) == len(photos)
+        assert len(rows.contents_of(photos, ORIGIN.heads, Live(*[ORIGIN.codebook] * 2))) == len(
+            photos
+        )
 
 
 @pytest.mark.parametrize("timezone", ["Mars/Olympus", "../../etc/hostname", "", "Europe", "a\0b"])

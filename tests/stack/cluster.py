@@ -15,7 +15,7 @@ from tests.commands import records, stylestream, views_of, wait_until
 
 _BEHIND = """
     SELECT (SELECT count() FROM photos) != (
-        SELECT sum(photos) FROM window_rows FINAL WHERE period = 'year'
+        SELECT sum(photos) FROM shown_window_rows WHERE period = 'year'
     ) AS behind
 """
 

@@ -8,11 +8,13 @@ from more_itertools import chunked
 from msgspec.structs import astuple
 
 from stylestream.aggregator import rows
-from stylestream.aggregator.rows import EPOCH, Columns, Filing, Shelf
+from stylestream.aggregator.rows import Columns, Filing, Shelf
 from stylestream.errors import UserError
 from stylestream.events import City, Facts, Reject, SeenPhoto
+from stylestream.store.codebooks import Codebooks
 from stylestream.store.database import ITEMS_PER_QUERY, Database, statement
 from stylestream.store.origin import Origin
+from stylestream.windows import EPOCH
 
 # Facts alone stand for a photo that the store has already: its pixels were not looked at again.
 Outcome = SeenPhoto | Facts | Reject
@@ -22,6 +24,7 @@ class Writer:
     def __init__(self, database: Database, origin: Origin) -> None:
         self._database = database
         self._origin = origin
+        self._codebooks = Codebooks(database)
         self._cities: set[City] = set()
 
     def filings(self, photo_ids: Collection[str]) -> dict[str, list[Filing]]:
@@ -45,13 +48,13 @@ class Writer:
         by_id = {photo.facts.photo_id: photo for photo in seen}
         new = {photo_id: by_id[photo_id] for photo_id in by_id.keys() - stored}
 
-        self._add_cities({facts.city for facts in offers if facts.city})
+        self.add_cities({facts.city for facts in offers if facts.city})
         self._add_thumbnails(new)
         self._database.insert("photo_rows", self._photo_rows(offers, stored, by_id))
         self._update_rejects([one for one in outcomes if isinstance(one, Reject)], offers)
         return len(new)
 
-    def _add_cities(self, cities: set[City]) -> None:
+    def add_cities(self, cities: set[City]) -> None:
         self._database.insert("city_rows", map(astuple, cities - self._cities))
         self._cities |= cities
 
@@ -87,7 +90,10 @@ class Writer:
             losers = {filing.shelf for filing in filings} - {winner.shelf}
             deleted += [rows.deleted_row(photo_id, shelf, winner.version) for shelf in losers]
 
-        contents = rows.contents_of([seen[one] for one in winners.keys() & seen], self._origin)
+        fresh = [seen[one] for one in winners.keys() & seen]
+        contents = (
+            rows.contents_of(fresh, self._origin.heads, self._codebooks.live()) if fresh else {}
+        )
         contents |= self._stored_contents({one: stored[one] for one in winners.keys() - seen})
         return [rows.photo_row(one, winners[one], contents[one]) for one in winners] + deleted
 

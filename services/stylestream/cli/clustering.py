@@ -1,25 +1,15 @@
-"""`produce`, `worker`, `replay` and `repository`: the cluster's commands."""
+"""`produce`, `replay` and `repository`."""
 
 import logging
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
-from functools import partial
+from contextlib import closing
 from pathlib import Path
-from threading import Event
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from stylestream.cli.stopping import end_if_stopped, stopping_gently
-from stylestream.errors import OutageError, UserError
 from stylestream.kafka.broker import Broker, Topic
-from stylestream.kafka.sender import Sender
-from stylestream.retries import patiently
 from stylestream.settings import Settings
-
-if TYPE_CHECKING:
-    from stylestream.runtimes.cluster.roles import Role
-
-_STORE_DEADLINE_SECONDS = 120
 
 log = logging.getLogger(__name__)
 
@@ -43,55 +33,6 @@ def produce(settings: Settings, sources: Sequence[Path], again: bool) -> None:
     if tally.duplicates and not tally.stored:
         log.info("--again sends them again.")
     end_if_stopped(stop)
-
-
-def worker(settings: Settings, role: Literal["vision", "store"], reject_other_heads: bool) -> None:
-    from stylestream.runtimes.cluster.health import monitoring
-    from stylestream.runtimes.cluster.logs import log_as_json
-    from stylestream.runtimes.cluster.worker import work
-
-    log_as_json(role)
-    broker = Broker(settings)
-    with stopping_gently() as stop, ExitStack() as resources:
-        try:
-            health = resources.enter_context(monitoring(broker, role))
-            patiently(broker.create_topics, stop)
-            sender = resources.enter_context(Sender(broker))
-            if role == "vision":
-                playing = _vision(settings, sender, stop)
-            else:
-                playing = _store(settings, sender, stop, resources, reject_other_heads)
-            work(broker, playing, health, stop)
-        except Exception as error:
-            if not (isinstance(error, OutageError) and stop.asked):
-                log.error("%s", error, exc_info=not isinstance(error, UserError))
-                raise SystemExit(1) from None
-    log.info("Stopped")
-
-
-def _vision(settings: Settings, sender: Sender, stop: Event) -> "Role":
-    from stylestream.ingest.admit import Admission
-    from stylestream.runtimes.cluster.bad_messages import Triage
-    from stylestream.runtimes.cluster.vision import Vision
-    from stylestream.triton.client import TritonModels
-
-    models, admission = TritonModels(settings, stop, patience=None), Admission(settings)
-    log.info("Triton serves the heads %s", models.heads_fingerprint)
-    return Vision(models, admission, sender, Triage(settings.error_ceiling), stop)
-
-
-def _store(
-    settings: Settings, sender: Sender, stop: Event, resources: ExitStack, reject_other_heads: bool
-) -> "Role":
-    from stylestream.runtimes.cluster.bad_messages import Triage
-    from stylestream.runtimes.cluster.store import Store
-    from stylestream.store.origin import settle_origin
-    from stylestream.store.schema import open_store
-
-    opening = partial(open_store, settings, create=True, deadline=_STORE_DEADLINE_SECONDS)
-    database = patiently(lambda: resources.enter_context(opening()), stop)
-    origin = patiently(partial(settle_origin, database, settings.heads), stop)
-    return Store(database, origin, sender, Triage(settings.error_ceiling), stop, reject_other_heads)
 
 
 def replay(settings: Settings, topic: Topic) -> None:

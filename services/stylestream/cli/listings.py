@@ -45,7 +45,7 @@ def trends(
     settings: Settings, city: str | None, period: Period, day: date | None, top: int, form: str
 ) -> None:
     with open_store(settings) as database:
-        print_trends(database, _stored_city(database, city) if city else "", period, day, top, form)
+        print_trends(database, stored_city(database, city) if city else "", period, day, top, form)
 
 
 def print_trends(
@@ -59,7 +59,7 @@ def print_trends(
         log.info("Nothing appears or disappears. That takes sightings in two %ss running.", period)
 
 
-def _stored_city(database: Database, written: str) -> str:
+def stored_city(database: Database, written: str) -> str:
     cities = [city for (city,) in database.rows("SELECT city FROM cities ORDER BY city")]
     for city in sorted(cities, key=lambda city: city != written):
         if plain(city) == plain(written):

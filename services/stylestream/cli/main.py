@@ -6,16 +6,26 @@ import signal
 import sys
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
+from stylestream.cli import alert_commands, codebook_commands
+from stylestream.cli.options import (
+    Cities,
+    Data,
+    DateOrder,
+    FormatOption,
+    HeadsFolder,
+    Kafka,
+    Labels,
+    Sources,
+    Triton,
+    settings_of,
+)
 from stylestream.errors import Reason, UserError
 from stylestream.windows import Period
-
-if TYPE_CHECKING:
-    from stylestream.settings import Settings
 
 app = typer.Typer(
     help="Turns a stream of geo-tagged photos into fashion trends.",
@@ -26,25 +36,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-Format = Literal["table", "csv", "json"]
-FormatOption = Annotated[Format, Option("--format", case_sensitive=False, help="JSON is by line.")]
-Data = Annotated[Path | None, Option(metavar="DIR", help="Data folder [./stylestream-data].")]
-HeadsFolder = Annotated[Path | None, Option(metavar="DIR", help="A folder written by `train`.")]
-Cities = Annotated[Path | None, Option(metavar="FILE", help="A table of your own cities.")]
-Sources = Annotated[list[Path], Argument(metavar="SOURCE...", help="Folders, manifests or photos.")]
-DateOrder = Annotated[
-    Literal["dmy", "mdy"] | None,
-    Option(case_sensitive=False, help="How to read a date such as 03/04/2024."),
-]
-Kafka = Annotated[str | None, Option(metavar="HOST:PORT", help="Kafka's brokers.")]
-Triton = Annotated[str | None, Option(metavar="URL", help="A Triton server to run the models.")]
-Labels = Annotated[Path, Argument(help="A table: file, main, and optionally second and split.")]
-
-
-def _settings(context: typer.Context, data: Path | None = None, **flags: Any) -> "Settings":
-    from stylestream.settings import load_settings
-
-    return load_settings(data=data or context.obj, **flags)
+app.add_typer(alert_commands.app, name="alerts")
+app.add_typer(codebook_commands.app, name="codebook")
 
 
 def _print_version(wanted: bool) -> None:
@@ -78,7 +71,7 @@ def run(
     from stylestream.cli import running
 
     flags = {"cities": cities, "date_order": date_order, "heads": heads, "triton_url": triton}
-    running.run(_settings(context, data, **flags), sources)
+    running.run(settings_of(context, data, **flags), sources)
 
 
 @app.command()
@@ -89,7 +82,7 @@ def demo(
     """Run a synthetic street feed into a store of its own."""
     from stylestream.cli import running
 
-    running.demo(_settings(context), data or context.obj or Path("stylestream-demo"))
+    running.demo(settings_of(context), data or context.obj or Path("stylestream-demo"))
 
 
 @app.command()
@@ -105,7 +98,7 @@ def describe(
     """Print what the models see, as a line of JSON for each image. Stores nothing."""
     from stylestream.cli import describing
 
-    describing.describe(_settings(context, data, cities=cities, heads=heads), images, crop)
+    describing.describe(settings_of(context, data, cities=cities, heads=heads), images, crop)
 
 
 @app.command()
@@ -118,7 +111,7 @@ def sql(
     """Query the store, also while another command is using it."""
     from stylestream.cli import listings
 
-    listings.sql(_settings(context, data), sys.stdin.read() if query == "-" else query, form)
+    listings.sql(settings_of(context, data), sys.stdin.read() if query == "-" else query, form)
 
 
 @app.command()
@@ -138,7 +131,26 @@ def trends(
     from stylestream.cli import listings
 
     day = window.date() if window else None
-    listings.trends(_settings(context, data), city, period, day, top, form)
+    listings.trends(settings_of(context, data), city, period, day, top, form)
+
+
+@app.command("import")
+def import_table(
+    context: typer.Context,
+    file: Annotated[Path, Argument(help="photo_id, city, taken_at, photographer, codeword.")],
+    codebook: Annotated[str, Option(help="A name for the file's codebook.")] = "imported",
+    source: Annotated[
+        str | None, Option(help="A name under which photo_id alone identifies a photo.")
+    ] = None,
+    data: Data = None,
+    cities: Cities = None,
+    date_order: DateOrder = None,
+) -> None:
+    """Take in sightings that were coded elsewhere, and judge them."""
+    from stylestream.cli import importing
+
+    settings = settings_of(context, data, cities=cities, date_order=date_order)
+    importing.import_table(settings, file, codebook, source)
 
 
 @app.command()
@@ -151,7 +163,7 @@ def rejects(
     """List what could not be used, and why."""
     from stylestream.cli import listings
 
-    listings.rejects(_settings(context, data), reason, form)
+    listings.rejects(settings_of(context, data), reason, form)
 
 
 @app.command()
@@ -161,7 +173,7 @@ def status(
     """Show what the store holds, and the workers' lag."""
     from stylestream.cli import listings
 
-    listings.status(_settings(context, data, kafka=kafka), form)
+    listings.status(settings_of(context, data, kafka=kafka), form)
 
 
 @app.command()
@@ -177,14 +189,17 @@ def produce(
     """Put photos on Kafka, for the workers."""
     from stylestream.cli import clustering
 
-    settings = _settings(context, data, kafka=kafka, cities=cities, date_order=date_order)
+    settings = settings_of(context, data, kafka=kafka, cities=cities, date_order=date_order)
     clustering.produce(settings, sources, again)
 
 
 @app.command()
 def worker(
     context: typer.Context,
-    role: Annotated[Literal["vision", "store"], Argument(metavar="ROLE", help="vision or store")],
+    role: Annotated[
+        Literal["vision", "store", "alerts"],
+        Argument(metavar="ROLE", help="vision, store or alerts"),
+    ],
     kafka: Kafka = None,
     triton: Triton = None,
     port: Annotated[int | None, Option(help="For /metrics and /health [a free one].")] = None,
@@ -195,10 +210,10 @@ def worker(
     ] = False,
 ) -> None:
     """Run one of the cluster's workers until it is stopped."""
-    from stylestream.cli import clustering
+    from stylestream.cli import working
 
     flags = {"kafka": kafka, "triton_url": triton, "metrics_port": port, "heads": heads}
-    clustering.worker(_settings(context, data, **flags), role, reject_other_heads)
+    working.worker(settings_of(context, data, **flags), role, reject_other_heads)
 
 
 @app.command()
@@ -210,7 +225,7 @@ def replay(
     """Send rejected messages back, or have a topic read again from its start."""
     from stylestream.cli import clustering
 
-    clustering.replay(_settings(context, kafka=kafka), topic)
+    clustering.replay(settings_of(context, kafka=kafka), topic)
 
 
 @app.command()
@@ -220,7 +235,7 @@ def repository(
     """Write a Triton model repository with the store's heads."""
     from stylestream.cli import clustering
 
-    clustering.repository(_settings(context, data, heads=heads), folder)
+    clustering.repository(settings_of(context, data, heads=heads), folder)
 
 
 @app.command()
@@ -236,7 +251,7 @@ def train(
     """Train the heads and a starter codebook on labelled images."""
     from stylestream.cli import modelling
 
-    modelling.train(_settings(context), labels, output, seed, from_scratch)
+    modelling.train(settings_of(context), labels, output, seed, from_scratch)
 
 
 @app.command()
@@ -252,7 +267,7 @@ def evaluate(
     """Measure the heads on labelled images, and the detector on true boxes."""
     from stylestream.cli import modelling
 
-    modelling.evaluate(_settings(context, heads=heads), labels, boxes, form)
+    modelling.evaluate(settings_of(context, heads=heads), labels, boxes, form)
 
 
 def main() -> None:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from stylestream.cli.alerting import list_alerts, review
 from stylestream.cli.listings import print_trends
 from stylestream.cli.stopping import end_if_stopped, stopping_gently
 from stylestream.cli.summary import print_movers
@@ -33,6 +34,8 @@ def run(settings: Settings, sources: Sequence[Path], synthetic: bool = False) ->
             tally = pipeline.run(feed.offers, advance, stop)
         print_tally(tally, time.monotonic() - started, "stored", "duplicates")
         print_movers(database)
+        if not stop.asked:
+            review(database, origin, settings)
     end_if_stopped(stop)
 
 
@@ -48,5 +51,7 @@ def demo(settings: Settings, folder: Path) -> None:
     print(f"\n$ stylestream trends --top 2 --data {shlex.quote(str(folder))}")
     with open_store(own) as database:
         print_trends(database, "", Period.MONTH, day=None, top=2, form="table")
+    print(f"\n$ stylestream alerts --data {shlex.quote(str(folder))}")
+    list_alerts(own, city=None, period=None, kind=None, form="table")
     print("\nNow try your own photos, in a folder or listed in a manifest:")
     print("  stylestream run ~/Pictures")

@@ -14,6 +14,10 @@ def print_tally(tally: Tally, seconds: float, stored: str, duplicates: str) -> N
         f"{tally.offered} photos in {seconds:.1f} s: {tally.stored} {stored}, "
         f"{tally.duplicates} {duplicates}, {tally.rejects.total()} rejects"
     )
+    print_rejects(tally)
+
+
+def print_rejects(tally: Tally) -> None:
     for reason, count in tally.rejects.most_common():
         print(f"  {count} {reason}" + (f": {_CURES[reason]}" if reason in _CURES else ""))
     if tally.rejects:

@@ -8,10 +8,27 @@ from pathlib import Path
 from stylestream.errors import Reason, UnusableError
 from stylestream.events import MAX_TEXT
 from stylestream.ingest.offers import Offer
+from stylestream.places.listed import POSITION_COLUMNS
 from stylestream.places.sphere import Position, position_if_real
 from stylestream.seasons import season_named
 from stylestream.tables import number
 
+COLUMNS = POSITION_COLUMNS | {
+    "path": ("file", "filename", "file_path", "image", "image_path", "photo", "source_file"),
+    "url": ("image_url", "photo_url", "download_url"),
+    "city": (),
+    "taken_at": (
+        *("created_time", "date_taken", "datetime_original", "taken", "captured_at"),
+        *("datetime", "timestamp", "created_at"),
+    ),
+    "date": (),
+    "time": (),
+    "photographer": ("user", "user_id", "username", "owner", "author", "artist"),
+    "licence": ("license",),
+    "brand": (),
+    "season": (),
+    "sportive": (),
+}
 _ANSWERS = dict.fromkeys(("1", "1.0", "true", "yes", "y", "x"), True)
 _ANSWERS |= dict.fromkeys(("0", "0.0", "false", "no", "n"), False)
 _ANGLE = re.compile(
@@ -28,7 +45,7 @@ def offer_of_cells(
 ) -> Offer:
     if any(len(text) > MAX_TEXT for text in cells.values()):
         raise UnusableError(Reason.BAD_ROW, f"a value has over {MAX_TEXT} characters")
-    brand, season = _runway(cells)
+    brand, season = runway_of(cells)
     return Offer(
         place,
         source,
@@ -69,7 +86,7 @@ def _degrees(text: str, hemispheres: str) -> float:
     return size if angle[4].upper() == hemispheres[0] else -size
 
 
-def _runway(cells: Mapping[str, str]) -> tuple[str, str]:
+def runway_of(cells: Mapping[str, str]) -> tuple[str, str]:
     if "brand" not in cells or "season" not in cells:
         return "", ""
     if not (season := season_named(cells["season"])):

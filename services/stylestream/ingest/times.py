@@ -1,11 +1,16 @@
 """Capture times as people and cameras write them. Nothing is guessed or filled in."""
 
 import re
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, tzinfo
+from functools import cached_property
 from typing import Literal
 
 from dateutil import parser, tz
+
+from stylestream.errors import UserError
+from stylestream.tables import Table
 
 DateOrder = Literal["dmy", "mdy"]
 
@@ -77,3 +82,38 @@ def _zone(name: str | None, offset: int | None) -> tzinfo | None:
             raise ValueError("the zone's name is unknown or ambiguous")
         offset = _ZONE_HOURS[name] * 3600
     return None if offset is None else tz.tzoffset(None, offset)
+
+
+class TableTimes:
+    """Reads a table's times, in the order of day and month that is given or that it shows."""
+
+    def __init__(
+        self, table: Table, time_text: Callable[[Mapping[str, str]], str], order: DateOrder | None
+    ) -> None:
+        self._table, self._time_text, self._given_order = table, time_text, order
+
+    def read(self, text: str) -> datetime | None:
+        if not possible_orders(text):
+            return parse_time(text)
+        return parse_time(text, self._given_order or self._order_shown)
+
+    @cached_property
+    def _order_shown(self) -> DateOrder:
+        """One date with a number above 12 settles the whole file."""
+        path, unclear = self._table.path, ""
+        shown: dict[DateOrder, str] = {}
+        for line, cells, _ in self._table:
+            text = self._time_text(cells)
+            match list(possible_orders(text) or ()):
+                case [order]:
+                    shown.setdefault(order, f"{text!r} on line {line}")
+                case [_, _]:
+                    unclear = unclear or f"line {line}: {text!r}"
+        if len(shown) > 1:
+            raise UserError(f"{path} has dates in both orders: {' and '.join(shown.values())}")
+        if not shown:
+            raise UserError(
+                f"{path}, {unclear} could be day-first or month-first: "
+                "add --date-order dmy or --date-order mdy"
+            )
+        return next(iter(shown))

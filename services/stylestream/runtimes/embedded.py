@@ -8,7 +8,7 @@ from threading import Event
 
 from more_itertools import chunked
 
-from stylestream.aggregator.rollup import Pace, roll_up
+from stylestream.aggregator.rollup import Pace, catch_up, roll_up
 from stylestream.aggregator.writer import Outcome, Writer
 from stylestream.events import Facts, Photo, Reject
 from stylestream.ingest.admit import Admission, Identified, admit
@@ -55,7 +55,7 @@ class Pipeline:
         finally:
             for stage in (seen, admitted, identified):
                 stage.close()
-            roll_up(self.database)
+            (roll_up if stop.is_set() else catch_up)(self.database)
         tally.stored -= min(max(self._copies() - copies, 0), tally.stored)
         return tally
 

@@ -11,15 +11,17 @@ from stylestream.errors import UserError
 from stylestream.vision.heads import Descriptors, descriptors_from
 
 CODEBOOK_FILE = "codebook.json"
+IDS_A_VERSION = 10_000  # so that no id is ever used twice
 
 
 class Codeword(msgspec.Struct, frozen=True):
     id: int
     name: str
-    family: int
+    family: int | None  # an imported codeword has none
     family_name: str
     colours: list[str]  # "#rrggbb", the commonest first
     centroid: bytes  # in the stored form of a descriptor
+    found_at: int = 0  # Unix nanoseconds, if it was added for a never-seen style
 
 
 class Codebook(msgspec.Struct, dict=True):
@@ -37,11 +39,11 @@ class Codebook(msgspec.Struct, dict=True):
         return msgspec.json.encode(self)
 
     @cached_property
-    def _centroids(self) -> Floats:
+    def centroids(self) -> Floats:
         return descriptors_from([one.centroid for one in self.codewords]).astype(np.float32)
 
     def nearest(self, descriptors: Descriptors) -> Sequence[Codeword]:
         """Exact: every term is an integer that float32 holds, so no machine rounds it otherwise."""
-        lengths = np.square(self._centroids).sum(axis=1)
-        distances = lengths - 2 * (descriptors.astype(np.float32) @ self._centroids.T)
+        lengths = np.square(self.centroids).sum(axis=1)
+        distances = lengths - 2 * (descriptors.astype(np.float32) @ self.centroids.T)
         return [self.codewords[index] for index in distances.argmin(axis=1).tolist()]

@@ -10,8 +10,8 @@ from PIL import Image
 
 from stylestream.arrays import Floats
 from stylestream.vision.colour import A_CENTRES, B_CENTRES, L_CENTRES
+from stylestream.vision.heads import Descriptors, Heads
 
-_STYLE_WORDS = {"sexy": "glamorous"}
 _BINS = np.array(list(product(L_CENTRES, A_CENTRES, B_CENTRES)), dtype=float)
 _NEUTRAL_CHROMA = 14
 _NEUTRALS = ("black", "charcoal", "grey", "white")
@@ -29,6 +29,10 @@ _HUES = {
 }
 _SECOND_COLOUR = 0.4  # of the first colour's weight
 _VIVID_WEIGHT = 2  # people name a red coat before the black trousers under it
+
+
+def style_word(label: str) -> str:
+    return "glamorous" if label == "sexy" else label
 
 
 def _bin_name(lightness: float, green_red: float, blue_yellow: float) -> str:
@@ -53,6 +57,12 @@ class Look:
     histogram: Floats
     styles: dict[str, float]
 
+    @classmethod
+    def of(cls, descriptors: Descriptors, styles: Floats, heads: Heads) -> "Look":
+        """`styles` has a column for each of the heads' `style_names`."""
+        means = dict(zip(heads.style_names, styles.mean(axis=0).tolist(), strict=True))
+        return cls(heads.histogram_of(descriptors.astype(np.float32)).mean(axis=0), means)
+
     def _colours(self) -> list[tuple[str, float]]:
         weights: Counter[str] = Counter()
         for name, share in zip(_BIN_NAMES.tolist(), self.histogram.tolist(), strict=True):
@@ -70,7 +80,7 @@ class Look:
         """The best name, then ever longer ones for when that is taken."""
         (first, weight), (second, second_weight), (third, _) = self._colours()
         ranked = sorted(self.styles, key=self.styles.__getitem__, reverse=True)
-        style, next_style = (_STYLE_WORDS.get(label, label) for label in ranked[:2])
+        style, next_style = map(style_word, ranked[:2])
         if second_weight < _SECOND_COLOUR * weight:
             yield f"{first}, {style}"
         yield f"{first} and {second}, {style}"

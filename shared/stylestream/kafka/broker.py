@@ -13,7 +13,7 @@ from confluent_kafka.cimpl import NewTopic
 from stylestream.errors import OutageError, UserError
 from stylestream.settings import Settings
 
-Topic = Literal["photos", "sightings", "rejects"]
+Topic = Literal["photos", "sightings", "rejects", "alerts"]
 Group = Literal["vision", "store", "replay"]
 
 CONSUMED: dict[Group, tuple[Topic, ...]] = {
@@ -22,7 +22,7 @@ CONSUMED: dict[Group, tuple[Topic, ...]] = {
     "replay": ("rejects",),
 }
 PATIENCE_SECONDS = 10
-_LOCAL = "127.0.0.1:9092"
+LOCAL_KAFKA = "127.0.0.1:9092"
 _HOUR_MS = 3_600_000
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 class Broker:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.addresses = [one.strip() for one in (settings.kafka or _LOCAL).split(",")]
+        self.addresses = [one.strip() for one in (settings.kafka or LOCAL_KAFKA).split(",")]
         self._last_error = ""
 
     def named(self, name: Topic | Group) -> str:
@@ -102,6 +102,7 @@ class Broker:
             "photos": (self.settings.kafka_partitions, self.settings.photo_retention_hours),
             "sightings": (1, 7 * 24),
             "rejects": (1, 3 * self.settings.photo_retention_hours),
+            "alerts": (1, 90 * 24),
         }
         for topic, (partitions, hours) in layouts.items():
             while not self.described(topic):  # a new topic takes a moment to show

@@ -58,13 +58,15 @@ class Database:
             self._client = None
             self._resources.close()
 
-    def rows(self, query: str, **parameters: Any) -> Sequence[Sequence[Any]]:
+    def rows(self, query: str, **parameters: Any) -> Sequence[Any]:
         return self._call(lambda client: client.query(query, parameters).result_rows)
 
-    def blobs(self, query: str) -> Sequence[Sequence[Any]]:
+    def blobs(self, query: str, **parameters: Any) -> Sequence[Sequence[Any]]:
         """As `rows`, with strings left as bytes."""
         formats = {"String": "bytes"}
-        return self._call(lambda client: client.query(query, query_formats=formats).result_rows)
+        return self._call(
+            lambda client: client.query(query, parameters, query_formats=formats).result_rows
+        )
 
     def run(self, query: str, **parameters: Any) -> bytes:
         return self._call(lambda client: client.raw_query(query, parameters))

@@ -1,15 +1,14 @@
-"""What a store was first filled with, and goes on using: heads, codebook and salt."""
+"""What a store was first filled with, and goes on using: heads, starter codebook and salt."""
 
 import secrets
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-
-from msgspec.structs import astuple
 
 from stylestream.codebook.codewords import CODEBOOK_FILE, Codebook
 from stylestream.errors import UserError
 from stylestream.settings import Settings
+from stylestream.store.codebooks import Codebooks
 from stylestream.store.database import Database
 from stylestream.store.schema import open_store, store_exists
 from stylestream.vision.heads import SHIPPED, Heads
@@ -49,10 +48,11 @@ def origin_in(database: Database, heads_folder: Path | None) -> Origin:
 
 
 def origin_in_use(settings: Settings) -> Origin:
-    """The heads that the user names, else the store's if there is one, else the shipped ones."""
+    """The heads that the user names, else the store's with its codebook, else the shipped ones."""
     if not settings.heads and store_exists(settings):
         with open_store(settings, create=True) as database:
-            return origin_in(database, None)
+            origin, shown = origin_in(database, None), Codebooks(database).live().shown
+            return replace(origin, codebook=shown) if shown.codewords else origin
     return Origin.from_folder(settings.heads)
 
 
@@ -66,6 +66,5 @@ def settle_origin(database: Database, heads_folder: Path | None, synthetic: bool
         kind = "the demo's drawings" if origin.synthetic else "real photos"
         raise UserError(f"this store holds {kind}: name another folder with --data")
     if not database.rows("SELECT 1 FROM codeword_rows LIMIT 1"):
-        version, codewords = origin.codebook.version, origin.codebook.codewords
-        database.insert("codeword_rows", ((version, *astuple(one)) for one in codewords))
+        Codebooks(database).add(origin.codebook.version, origin.codebook.codewords)
     return origin

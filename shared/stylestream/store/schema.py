@@ -2,7 +2,6 @@
 
 import logging
 import re
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -12,7 +11,9 @@ from stylestream.errors import UserError
 from stylestream.settings import Settings
 from stylestream.store.database import Connect, Database
 from stylestream.store.embedded import connect_embedded
+from stylestream.store.remembered import remember
 from stylestream.store.server import connect_to_server
+from stylestream.windows import Period
 
 _MIGRATIONS = {
     int(path.name.partition("_")[0]): path
@@ -46,17 +47,12 @@ def open_store(
         connect = partial(connect_embedded, settings.data, deadline)
     with Database(connect) as database:
         _migrate(database)
-        if settings.ftd_threshold is not None:
-            _remember(database, "ftd_threshold", settings.ftd_threshold)
+        for name in ("ftd_threshold", "alert_period", "alert_confidence", "alert_least_rise"):
+            value = getattr(settings, name)
+            number = list(Period).index(value) if isinstance(value, Period) else value
+            if value is not None and remember(database, name, number):
+                log.info("The store's %s is now %s.", name, value)
         yield database
-
-
-def _remember(database: Database, name: str, value: float) -> None:
-    """A setting that a view needs is kept in the store, so that every reader sees the same."""
-    query = "SELECT value FROM setting_rows FINAL WHERE name = {name:String}"
-    if [stored for (stored,) in database.rows(query, name=name)] != [value]:
-        database.insert("setting_rows", [(name, value, time.time_ns())])
-        log.info("The store's %s is now %s.", name, value)
 
 
 def _formats_in(folder: Path) -> list[int]:

@@ -1,5 +1,21 @@
 -- What users query. These are made anew after every migration: a change here needs one.
 
+CREATE OR REPLACE VIEW codebook_names AS
+SELECT codebook, argMin(name, created_at) AS name FROM codebook_rows GROUP BY codebook;
+
+CREATE OR REPLACE VIEW own_codebook AS
+SELECT toUInt32(greatest(argMax(value, version), 1)) AS codebook
+FROM setting_rows
+WHERE name = 'codebook';
+
+CREATE OR REPLACE VIEW shown_codebooks AS
+SELECT codebook FROM own_codebook
+UNION ALL
+SELECT codebook FROM codebook_names WHERE name != '';
+
+CREATE OR REPLACE VIEW shown_window_rows AS
+SELECT * FROM window_rows FINAL WHERE codebook IN (SELECT codebook FROM shown_codebooks);
+
 CREATE OR REPLACE VIEW counted_rows AS
 SELECT * EXCEPT photo_id, photo_id AS id
 FROM photo_rows FINAL
@@ -23,6 +39,13 @@ SELECT
 FROM counted_rows;
 
 CREATE OR REPLACE VIEW sightings AS
+WITH
+    assumeNotNull((SELECT codebook FROM own_codebook)) AS own_book,
+    assumeNotNull((
+        SELECT (groupArray(codeword), groupArray(assumeNotNull(family)))
+        FROM codeword_rows
+        WHERE family IS NOT NULL
+    )) AS kin
 SELECT
     lower(hex(id)) AS photo_id,
     person,
@@ -31,30 +54,36 @@ SELECT
     season,
     taken_at,
     local_time,
-    codebook,
+    book AS codebook,
     codeword,
-    family,
-    five[1] / 10000 AS street,
-    five[2] / 10000 AS retro,
-    five[3] / 10000 AS sexy,
-    five[4] / 10000 AS modern,
-    five[5] / 10000 AS sporty,
-    if(
+    if(book = own_book, transform(codeword, kin.1, kin.2, toUInt32(0)), NULL) AS family,
+    arrayElementOrNull(five, 1) / 10000 AS street,
+    arrayElementOrNull(five, 2) / 10000 AS retro,
+    arrayElementOrNull(five, 3) / 10000 AS sexy,
+    arrayElementOrNull(five, 4) / 10000 AS modern,
+    arrayElementOrNull(five, 5) / 10000 AS sporty,
+    mapApply((label, share) -> (label, share / 10000), if(
         empty(own),
-        map('street', street, 'retro', retro, 'sexy', sexy, 'modern', modern, 'sporty', sporty),
-        mapApply((label, share) -> (label, share / 10000), own)
-    ) AS styles,
+        mapFromArrays(arraySlice(['street', 'retro', 'sexy', 'modern', 'sporty'], 1, length(five)), five),
+        own
+    )) AS styles,
     box,
-    arrayMap(step -> toFloat32(step / 127), reinterpret(steps, 'Array(Int8)')) AS descriptor
-FROM counted_rows
+    arrayMap(
+        step -> toFloat32(step / 127), if(book = own_book, reinterpret(steps, 'Array(Int8)'), [])
+    ) AS descriptor
+FROM
+(
+    SELECT * EXCEPT codebook, if(codebook = 0, own_book, codebook) AS book
+    FROM counted_rows
+    WHERE mapContains(codes, book)
+)
 ARRAY JOIN
     persons AS person,
-    boxes AS box,
-    codewords AS codeword,
-    families AS family,
+    codes[book] AS codeword,
     five_styles AS five,
-    own_styles AS own,
-    descriptors AS steps;
+    arrayResize(boxes, length(persons)) AS box,
+    arrayResize(own_styles, length(persons)) AS own,
+    arrayResize(descriptors, length(persons)) AS steps;
 
 CREATE OR REPLACE VIEW thumbnails AS
 SELECT lower(hex(id)) AS photo_id, person, jpeg
@@ -71,7 +100,7 @@ SELECT
     photographers,
     sightings / total AS share,
     CAST(ends_at > now() AS Bool) AS provisional
-FROM window_rows FINAL
+FROM shown_window_rows
 ARRAY JOIN codewords AS codeword, counts AS sightings, voices AS photographers;
 
 -- Each window appears twice: as itself, and as the previous one of the window after it.
@@ -111,7 +140,7 @@ FROM
             arrayMap(n -> n * is_current, counts),
             arrayMap(n -> n * (NOT is_current), counts)
         ) AS bins
-    FROM window_rows FINAL
+    FROM shown_window_rows
     ARRAY JOIN [window_start, window_end] AS start, [1, 0] AS is_current
     GROUP BY city, period, start, codebook
     HAVING window_sightings > 0 AND previous_window_sightings > 0
@@ -124,23 +153,25 @@ SELECT
     period,
     window_start,
     photos,
-    total AS sightings,
-    style_sums[1] / (10000 * total) AS street,
-    style_sums[2] / (10000 * total) AS retro,
-    style_sums[3] / (10000 * total) AS sexy,
-    style_sums[4] / (10000 * total) AS modern,
-    style_sums[5] / (10000 * total) AS sporty,
+    outfits AS sightings,
+    style_sums[1] / (10000 * nullIf(styled, 0)) AS street,
+    style_sums[2] / (10000 * nullIf(styled, 0)) AS retro,
+    style_sums[3] / (10000 * nullIf(styled, 0)) AS sexy,
+    style_sums[4] / (10000 * nullIf(styled, 0)) AS modern,
+    style_sums[5] / (10000 * nullIf(styled, 0)) AS sporty,
     if(
         empty(own_style_sums),
         map('street', street, 'retro', retro, 'sexy', sexy, 'modern', modern, 'sporty', sporty),
-        mapApply((label, share) -> (label, share / (10000 * total)), own_style_sums)
+        mapApply((label, share) -> (label, share / arraySum(mapValues(own_style_sums))), own_style_sums)
     ) AS styles,
     CAST(ends_at > now() AS Bool) AS provisional
 FROM window_rows FINAL
-WHERE total > 0;
+WHERE outfits > 0 AND codebook = (SELECT codebook FROM own_codebook);
 
 CREATE OR REPLACE VIEW codewords AS
-SELECT codebook, codeword, name, family, family_name, colours FROM codeword_rows FINAL;
+SELECT codebook, codeword, name, family, family_name, colours, CAST(found_at > 0 AS Bool) AS novel
+FROM codeword_rows FINAL
+WHERE codebook IN (SELECT codebook FROM shown_codebooks);
 
 CREATE OR REPLACE VIEW cities AS
 SELECT city, country, latitude, longitude, timezone FROM city_rows FINAL;
@@ -149,3 +180,16 @@ CREATE OR REPLACE VIEW rejects AS
 SELECT source, reason, detail, toDateTime(intDiv(version, 1000000000), 'UTC') AS offered_at
 FROM reject_rows FINAL
 WHERE reason != '';
+
+CREATE OR REPLACE VIEW findings AS
+SELECT * EXCEPT (subject, version) REPLACE (toDateTime(raised_at, 'UTC') AS raised_at)
+FROM alert_rows FINAL
+WHERE state != 'inherited';
+
+CREATE OR REPLACE VIEW alerts AS
+SELECT * FROM findings WHERE kind IN ('rising', 'novel') AND state != 'retracted';
+
+CREATE OR REPLACE VIEW verdicts AS
+SELECT city, codebook, if(shortfall = '', 'judged', 'too_little_data') AS state, shortfall AS reason
+FROM judged_rows FINAL
+WHERE codebook IN (SELECT codebook FROM shown_codebooks);

@@ -93,7 +93,7 @@ class Heads:
         joined = np.hstack([self.stylenet(features), colour]) / np.sqrt(2)
         return np.asarray((joined * DESCRIPTOR_STEPS).round().clip(-127, 127), np.int8)
 
-    def without_backdrop(self, descriptors: Descriptors) -> Floats:
+    def without_backdrop(self, descriptors: Descriptors | Floats) -> Floats:
         """Centroids learned from these are all alike along the backdrop's axes, so those axes
         have no say in which of them is nearest.
         """

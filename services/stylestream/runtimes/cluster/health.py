@@ -32,17 +32,20 @@ class Health:
         """While Kafka does not answer, nothing is observed, and that counts as no progress."""
         return self._clock() - self._well_at < self._stall_seconds
 
+    def note_progress(self) -> None:
+        self._well_at = self._clock()
+
     def observe(self, group: Sequence[Position]) -> None:
         """A worker without partitions answers for the whole group: it may be the stuck one."""
         own = [one for one in group if one[:2] in self.assigned] or group
         moved = any(self._committed.get(one[:2], one.committed) != one.committed for one in own)
         if moved or not any(one.lag for one in own):
-            self._well_at = self._clock()
+            self.note_progress()
         self._committed = {one[:2]: one.committed for one in group}
 
 
 @contextmanager
-def monitoring(broker: Broker, group: Group) -> Iterator[Health]:
+def monitoring(broker: Broker, group: Group | None) -> Iterator[Health]:
     """Watches the lag, and serves /health and /metrics."""
     settings, done = broker.settings, threading.Event()
     health = Health(settings.stall_seconds)
@@ -53,7 +56,8 @@ def monitoring(broker: Broker, group: Group) -> Iterator[Health]:
         raise UserError(f"port {settings.metrics_port} for metrics: {error.strerror}") from None
     log.info("Serving /health and /metrics on port %d", server.server_port)
     threading.Thread(target=server.serve_forever, args=[0.1], daemon=True).start()
-    threading.Thread(target=_watch, args=[broker, group, health, done], daemon=True).start()
+    if group:
+        threading.Thread(target=_watch, args=[broker, group, health, done], daemon=True).start()
     try:
         yield health
     finally:

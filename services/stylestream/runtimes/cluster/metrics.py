@@ -13,6 +13,8 @@ SIGHTINGS = Counter("stylestream_sightings", "Sightings in those photos")
 REJECTS = Counter("stylestream_rejects", "Rejects that this worker made or stored", ["reason"])
 LAG = Gauge("stylestream_lag_messages", "Messages that the group has not finished", ["topic"])
 EXPIRED = Counter("stylestream_expired_messages", "Messages that Kafka deleted unread")
+ALERTS = Counter("stylestream_alerts", "Rising and novel alerts that this worker raised")
+WAITING = Gauge("stylestream_notifications_waiting", "Not yet taken by their receivers")
 HEALTHY = Gauge("stylestream_healthy", "0 while there is lag and no progress")
 _STAGE_SECONDS = Histogram(
     "stylestream_stage_seconds",

@@ -70,8 +70,7 @@ class Store:
             self._rolled_up = False
         elif not self._rolled_up and self._pace.is_time():
             with metrics.stage("roll_up"):
-                patiently(self._pace.roll_up, self._stop)
-            self._rolled_up = True
+                self._rolled_up = patiently(self._pace.roll_up, self._stop)
 
     def _read(self, message: Incoming) -> Sequence[Outcome]:
         if message.topic == "rejects":

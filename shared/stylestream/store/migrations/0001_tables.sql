@@ -16,15 +16,21 @@ CREATE TABLE IF NOT EXISTS setting_rows (name String, value Float64, version UIn
 ENGINE = ReplacingMergeTree(version) ORDER BY name
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
 
+-- Claims to a codebook's number. The oldest holds. Only an imported codebook has a name.
+CREATE TABLE IF NOT EXISTS codebook_rows (codebook UInt32, created_at Int64, name String)
+ENGINE = MergeTree ORDER BY codebook
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+
 CREATE TABLE IF NOT EXISTS codeword_rows
 (
     codebook UInt32,
     codeword UInt32,
     name String,
-    family UInt32,
+    family Nullable(UInt32),
     family_name String,
     colours Array(String),
-    centroid FixedString(256)
+    centroid FixedString(256),
+    found_at Int64
 )
 ENGINE = ReplacingMergeTree ORDER BY (codebook, codeword)
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
@@ -65,21 +71,29 @@ CREATE TABLE IF NOT EXISTS photo_rows
     height UInt32,
     perceptual_hash FixedString(32),
     detected UInt16,
-    codebook UInt32,
+    coding UInt32,                     -- `Live.coding` when last coded; 0 without descriptors
+    codes Map(UInt32, Array(UInt32)),  -- for each codebook, the sightings' codewords
     persons Array(UInt16),
     boxes Array(Array(UInt32)),
-    codewords Array(UInt32),
-    families Array(UInt32),
     descriptors Array(FixedString(256)),
     five_styles Array(Array(UInt16)),  -- probabilities in ten-thousandths
     own_styles Array(Map(String, UInt16)),
+    codebook UInt32,                   -- an imported one, or 0 for our own
 
     PROJECTION by_id
         (SELECT photo_id, city, day, version, deleted, facts_hash ORDER BY photo_id)
         WITH SETTINGS (index_granularity = 256),
     -- A day's stamp changes with every row written to it, atomically with that row.
     PROJECTION day_stamps
-        (SELECT city, day, sum(cityHash64(photo_id, version, deleted)) GROUP BY city, day)
+    (
+        SELECT
+            city,
+            day,
+            sum(cityHash64(photo_id, version, deleted)),
+            count(),
+            groupUniqArray(coding)
+        GROUP BY city, day
+    )
 )
 ENGINE = ReplacingMergeTree(version) ORDER BY (city, day, photo_id)
 SETTINGS deduplicate_merge_projection_mode = 'rebuild', index_granularity = 2048,
@@ -132,20 +146,123 @@ CREATE TABLE IF NOT EXISTS window_rows
     ends_at DateTime64(0, 'UTC'),
     version UInt128,
     codebook UInt32,
-    photos UInt64,
+    photos UInt64,     -- these two, and the styles, are of every codebook
+    outfits UInt64,
     total UInt64,
+    styled UInt64,
     style_sums Array(UInt64),
     own_style_sums Map(String, UInt64),
     codewords Array(UInt32),
     counts Array(UInt64),
     voices Array(UInt64)
 )
-ENGINE = ReplacingMergeTree(version) ORDER BY (city, period, window_start)
+ENGINE = ReplacingMergeTree(version) ORDER BY (city, period, window_start, codebook)
 SETTINGS index_granularity = 128, old_parts_lifetime = 30,
     fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
 
--- The stamp that each day had when it was last rolled up. A day with another stamp is due.
-CREATE TABLE IF NOT EXISTS rolled_day_rows (city LowCardinality(String), day Date32, stamp UInt64)
+-- The stamp and the coding with which each day was last rolled up. With another, it is due.
+CREATE TABLE IF NOT EXISTS rolled_day_rows
+(city LowCardinality(String), day Date32, stamp UInt64, coding UInt32)
 ENGINE = ReplacingMergeTree ORDER BY (city, day)
+SETTINGS old_parts_lifetime = 30,
+    fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+
+-- The rows of an import under way. The TTL clears what a killed one left.
+CREATE TABLE IF NOT EXISTS import_rows
+(
+    batch UInt64,
+    row UInt64,
+    own_id String,
+    city LowCardinality(String),
+    day Date32,
+    taken_at Nullable(DateTime64(0, 'UTC')),
+    local_time Nullable(DateTime64(0, 'UTC')),
+    photographer UInt64,
+    brand LowCardinality(String),
+    season LowCardinality(String),
+    person Nullable(UInt16),
+    codeword UInt32,
+    descriptor String,
+    styles Array(Float64)
+)
+ENGINE = MergeTree PARTITION BY batch ORDER BY tuple()
+TTL toDateTime(intDiv(batch, 1000000000)) + INTERVAL 7 DAY
+SETTINGS old_parts_lifetime = 30;
+
+-- A window's independent voices, from the version of the window that is named.
+CREATE TABLE IF NOT EXISTS voice_rows
+(
+    codebook UInt32,
+    city LowCardinality(String),
+    period LowCardinality(String),
+    window_start Date32,
+    version UInt128,
+    levels String  -- MessagePack: for each level, its `Voices`
+)
+ENGINE = ReplacingMergeTree(version) ORDER BY (codebook, city, period, window_start)
+SETTINGS index_granularity = 128, old_parts_lifetime = 30;
+
+CREATE TABLE IF NOT EXISTS judged_rows
+(
+    codebook UInt32,
+    city LowCardinality(String),
+    stamp UInt64,
+    shortfall String,
+    imported Bool,
+    judged_at Int64
+)
+ENGINE = ReplacingMergeTree ORDER BY (codebook, city)
+SETTINGS old_parts_lifetime = 30,
+    fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+
+CREATE TABLE IF NOT EXISTS alert_rows
+(
+    id String,
+    city LowCardinality(String),
+    period LowCardinality(String),
+    window_start Date32,
+    kind LowCardinality(String),
+    state LowCardinality(String),
+    level LowCardinality(String),
+    subject UInt32,
+    name String,
+    codebook UInt32,
+    codeword UInt32,
+    family Nullable(UInt32),
+    expected_share Float64,
+    share Float64,
+    share_low Float64,
+    share_high Float64,
+    probability Nullable(Float64),
+    season_known Bool,
+    message String,
+    photographers UInt64,
+    examples Array(String),
+    raised_at Int64,
+    version UInt64
+)
+ENGINE = ReplacingMergeTree(version) ORDER BY (city, id)
+SETTINGS old_parts_lifetime = 30,
+    fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+
+CREATE TABLE IF NOT EXISTS silence_rows
+(city String, codebook UInt32, level String, subject UInt32, until Int64, version UInt64)
+ENGINE = ReplacingMergeTree(version) ORDER BY (city, codebook, level, subject)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+
+CREATE TABLE IF NOT EXISTS outbox_rows
+(
+    receiver String,  -- a hash of its URL
+    id String,
+    alerts Array(String),
+    state String,
+    payload String,
+    queued_at Int64,
+    tries UInt32,
+    next_try Int64,
+    sent Bool,
+    version UInt64
+)
+ENGINE = ReplacingMergeTree(version) ORDER BY (receiver, id)
 SETTINGS old_parts_lifetime = 30,
     fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;

@@ -13,7 +13,7 @@ WITH
             (-toInt64(width) * height, photo_id, perceptual_hash)
         ) AS photos
         FROM day_rows
-        WHERE NOT deleted
+        WHERE NOT deleted AND width > 0  -- an imported photo has no pixels
         GROUP BY ALL
         HAVING count() > 1
     ),

@@ -21,9 +21,9 @@ WITH
             toUInt128(version) AS input_version,
             NOT deleted AND (day, photo_id) NOT IN (SELECT day, arrayJoin(copies) FROM day_copies)
                 AS counted,
-            codebook,
+            if(counted, length(persons), 0) AS people,
             photographer,
-            if(counted, codewords, []) AS words,
+            if(counted, codes[{book:UInt32}], []) AS words,
             five_styles,
             own_styles
         FROM photo_rows FINAL
@@ -32,8 +32,8 @@ WITH
         SELECT city, day, version, false, 0, 0, [], [], [] FROM day_copies
     )
 SELECT
-    city, period, window_start, window_end, toDateTime64(ends_at, 0, 'UTC'), version, book,
-    photos, total, style_sums, own_style_sums, counts.1, counts.2, mapValues(mapSort(voices))
+    city, period, window_start, window_end, toDateTime64(ends_at, 0, 'UTC'), version,
+    {book:UInt32}, photos, outfits, total, styled, style_sums, own_style_sums, counts.1, counts.2, mapValues(mapSort(voices))
 FROM
 (
     SELECT
@@ -43,9 +43,10 @@ FROM
         any(window_end) AS window_end,
         any(ends_at) AS ends_at,
         sum(input_version) AS version,
-        max(codebook) AS book,
         countIf(counted) AS photos,
+        sum(people) AS outfits,
         sum(length(words)) AS total,
+        sumIf(arrayCount(five -> notEmpty(five), five_styles), counted) AS styled,
         sumForEachArrayIf(five_styles, counted) AS style_sums,
         sumMapArrayIf(own_styles, counted) AS own_style_sums,
         sumMap(words, arrayMap(word -> toUInt64(1), words)) AS counts,

@@ -8,7 +8,7 @@ WITH
             AND ({city:String} IN ('', city))
             AND coalesce(mix.window_start = {start:Nullable(Date32)}, true)
             AND (city, mix.window_start) IN (
-                SELECT city, window_end FROM window_rows FINAL
+                SELECT city, window_end FROM shown_window_rows
                 WHERE period = {period:String} AND total > 0
             )
         GROUP BY city

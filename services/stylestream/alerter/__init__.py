@@ -1,0 +1,1 @@
+"""From rolled-up windows to alerts, and from alerts to the people who want them."""

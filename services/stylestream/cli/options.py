@@ -1,0 +1,30 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from stylestream.settings import Settings
+
+Format = Literal["table", "csv", "json"]
+FormatOption = Annotated[Format, Option("--format", case_sensitive=False, help="JSON is by line.")]
+Data = Annotated[Path | None, Option(metavar="DIR", help="Data folder [./stylestream-data].")]
+HeadsFolder = Annotated[Path | None, Option(metavar="DIR", help="A folder written by `train`.")]
+Cities = Annotated[Path | None, Option(metavar="FILE", help="A table of your own cities.")]
+Sources = Annotated[list[Path], Argument(metavar="SOURCE...", help="Folders, manifests or photos.")]
+DateOrder = Annotated[
+    Literal["dmy", "mdy"] | None,
+    Option(case_sensitive=False, help="How to read a date such as 03/04/2024."),
+]
+Kafka = Annotated[str | None, Option(metavar="HOST:PORT", help="Kafka's brokers.")]
+Triton = Annotated[str | None, Option(metavar="URL", help="A Triton server to run the models.")]
+Labels = Annotated[Path, Argument(help="A table: file, main, and optionally second and split.")]
+
+
+def settings_of(context: typer.Context, data: Path | None = None, **flags: Any) -> "Settings":
+    from stylestream.settings import load_settings
+
+    return load_settings(data=data or context.obj, **flags)

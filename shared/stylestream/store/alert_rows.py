@@ -1,0 +1,27 @@
+"""Alerts into the store, and out of it."""
+
+import time
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+from msgspec.structs import astuple
+
+from stylestream.alerts import Alert
+from stylestream.store.database import Database
+from stylestream.windows import EPOCH
+
+
+def read_alerts(database: Database, where: str, **parameters: Any) -> list[Alert]:
+    query = f"SELECT * FROM alert_rows FINAL WHERE {where} ORDER BY window_start, city, id"
+    return [
+        msgspec.json.decode(row, type=Alert) for row in database.json_lines(query, **parameters)
+    ]
+
+
+def write_alerts(database: Database, alerts: Iterable[Alert]) -> None:
+    def row(alert: Alert) -> tuple[Any, ...]:
+        alert_id, city, period, start, *rest = astuple(alert)
+        return alert_id, city, period, (start - EPOCH).days, *rest, time.time_ns()
+
+    database.insert("alert_rows", map(row, alerts))

@@ -1,0 +1,1 @@
+"""The arithmetic behind alerts. Nothing here reads or writes anything."""
