@@ -36,7 +36,7 @@ from stylestream.store.schema import open_store
 from stylestream.vision.heads import SHIPPED, Heads
 
 _PACED_PHOTOS = 200
-_STORED_PHOTOS = 200_000
+_STORED_PHOTOS = 600_000
 
 
 @contextmanager

@@ -114,6 +114,16 @@ services:
       kafka: {condition: service_healthy}
       repository: {condition: service_completed_successfully}
 
+  alerts:
+    <<: *worker
+    command: [worker, alerts]
+    environment:
+      <<: *store-settings
+      STYLESTREAM_ALERT_URL: ${STYLESTREAM_ALERT_URL:-}
+      STYLESTREAM_ALERT_SECRET: ${STYLESTREAM_ALERT_SECRET:-}
+      STYLESTREAM_RECEIVERS: ${STYLESTREAM_RECEIVERS:-}
+    depends_on: {store: {condition: service_healthy}}
+
   prometheus:
     image: prom/prometheus:v3.5.0
     profiles: [monitoring]

@@ -9,6 +9,7 @@ from stylestream.settings import Settings
 from stylestream.store.origin import settle_origin
 from stylestream.store.schema import open_store
 from tests.servers import clickhouse_front
+from tests.streams import Stream
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
@@ -78,3 +79,10 @@ def database(store_settings):
 @pytest.fixture
 def origin(database):
     return settle_origin(database, None)
+
+
+@pytest.fixture
+def stream(own_working_folder):
+    """On the embedded store alone, in the default data folder."""
+    with open_store(Settings(), create=True) as opened:
+        yield Stream(opened, settle_origin(opened, None))

@@ -38,6 +38,8 @@ def website(pages):
             else:
                 self.reply(404 if page is None else 200, page or b"")
 
+        do_POST = do_GET
+
         def reply(self, status, body=b"", **headers):
             self.send_response(status)
             for name, value in ({"Content_Length": len(body)} | headers).items():

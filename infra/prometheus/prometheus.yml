@@ -7,5 +7,7 @@ scrape_configs:
     dns_sd_configs: [{names: [vision], type: A, port: 9470}]
   - job_name: stylestream-store
     dns_sd_configs: [{names: [store], type: A, port: 9470}]
+  - job_name: stylestream-alerts
+    dns_sd_configs: [{names: [alerts], type: A, port: 9470}]
   - job_name: triton
     static_configs: [{targets: ["triton:8002"]}]

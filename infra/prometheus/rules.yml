@@ -2,11 +2,13 @@ groups:
   - name: stylestream
     rules:
       - alert: StyleStreamRoleDown
-        expr: absent(up{job="stylestream-vision"} == 1) or absent(up{job="stylestream-store"} == 1)
+        expr: |
+          absent(up{job="stylestream-vision"} == 1) or absent(up{job="stylestream-store"} == 1)
+            or absent(up{job="stylestream-alerts"} == 1)
         for: 3m
         labels: {severity: critical}
         annotations:
-          summary: No vision worker, or no store worker, is running. Its last log line says why.
+          summary: A role has no worker running. Its last log line says why.
 
       - alert: StyleStreamWorkerStalled
         expr: stylestream_healthy == 0
@@ -40,6 +42,13 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: More photos are rejected than stored. `stylestream rejects` says why.
+
+      - alert: StyleStreamReceiverDown
+        expr: stylestream_notifications_waiting > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: A receiver does not take its notifications. `stylestream alerts test` says why.
 
       - alert: StyleStreamInternalErrors
         expr: sum(increase(stylestream_rejects_total{reason="internal_error"}[30m])) > 0

@@ -17,7 +17,7 @@ _KAFKA, _TRITON, _FIRST_WORKER = 9092, 8001, 9470
 
 
 def run(vision_workers: int) -> None:
-    roles = dict(enumerate(["store", *["vision"] * vision_workers], _FIRST_WORKER))
+    roles = dict(enumerate(["store", "alerts", *["vision"] * vision_workers], _FIRST_WORKER))
     for port in (_KAFKA, _TRITON, *roles):
         check_free(port)
     data = load_settings().data

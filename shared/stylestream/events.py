@@ -28,7 +28,7 @@ _PerceptualHash = Annotated[
 ]
 
 
-class City(Struct, frozen=True):
+class City(Struct, frozen=True, gc=False):
     name: Annotated[str, Meta(min_length=1, max_length=MAX_CITY_NAME)]
     country: _Text
     latitude: Annotated[float, Meta(ge=-90, le=90)]
@@ -42,7 +42,7 @@ class City(Struct, frozen=True):
             raise ValueError("unknown time zone") from None
 
 
-class Facts(Struct, frozen=True, kw_only=True):
+class Facts(Struct, frozen=True, gc=False, kw_only=True):
     """What is known of a photo but its pixels. It has a city and a time, or is from a runway."""
 
     photo_id: Annotated[str, Meta(pattern=r"\A[0-9a-f]{32}\Z")]
@@ -73,7 +73,7 @@ class Photo(Struct, frozen=True):
     greyscale: bool
 
 
-class Sighting(Struct, frozen=True, array_like=True):
+class Sighting(Struct, frozen=True, gc=False, array_like=True):
     person: _Count  # place among the photo's detected people, by falling score
     box: tuple[_Pixel, _Pixel, _Pixel, _Pixel]  # xyxy in the upright original
     descriptor: Annotated[bytes, Meta(min_length=DESCRIPTOR_SIZE, max_length=DESCRIPTOR_SIZE)]
@@ -81,7 +81,7 @@ class Sighting(Struct, frozen=True, array_like=True):
     thumbnail: bytes
 
 
-class SeenPhoto(Struct, frozen=True):
+class SeenPhoto(Struct, frozen=True, gc=False):
     facts: Facts
     original_wh: tuple[_Pixel, _Pixel]
     perceptual_hash: _PerceptualHash

@@ -45,7 +45,7 @@ class Importer:
     ) -> tuple[int, set[int]]:
         writer, count, codewords = Writer(self.database, self.origin), 0, set()
         placed = lru_cache(2**16)(rows.placed)
-        voice = lru_cache(2**18)(partial(rows.photographer_hash, salt=self.origin.salt))
+        voice = partial(rows.photographer_hash, salt=self.origin.salt)
         for batch in batches:
             good = [one for one in batch if isinstance(one, CodedSighting)]
             codewords |= {one.codeword for one in good if not one.descriptor}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
-from stylestream.aggregator.rows import codes_of
+from stylestream.aggregator.rows import codes_of, spans_of
 from stylestream.store.codebooks import Live
 from stylestream.store.database import Database, statement
 
@@ -22,10 +22,9 @@ def recode(
     for part in range(parts):
         asked = {"days": days, "coding": live.coding, "part": part, "parts": parts}
         stale = database.blobs(statement("stale_rows"), **asked)
-        recoded = []
-        for row, codes in zip(
-            stale, codes_of([one[_DESCRIPTORS] for one in stale], live), strict=True
-        ):
+        descriptors = [descriptor for row in stale for descriptor in row[_DESCRIPTORS]]
+        spans, recoded = spans_of(len(row[_DESCRIPTORS]) for row in stale), []
+        for row, codes in zip(stale, codes_of(descriptors, spans, live), strict=True):
             if unchanged_too or not codes.items() <= row[_CODES].items():
                 new = list(row)
                 new[_VERSION], new[_CODING], new[_CODES] = row[_VERSION] + 1, live.coding, codes

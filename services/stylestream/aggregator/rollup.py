@@ -1,5 +1,6 @@
 """Recomputes the windows whose photos or codebook have changed."""
 
+import math
 import time
 from collections.abc import Sequence
 from datetime import date
@@ -15,6 +16,7 @@ from stylestream.windows import EPOCH, Period, Window
 
 _WINDOWS_PER_QUERY = 400
 _RECODED_ROWS = 50_000  # in one rollup, so that a promotion does not hold up the stream
+_PAUSE, _PAUSE_BEHIND = 4, 30  # seconds for each that the last rollup took
 _LEAST_PAUSE_SECONDS = 1.0
 _LONGEST_PAUSE_SECONDS = 60.0
 
@@ -84,18 +86,18 @@ def _recompute(database: Database, days: Sequence[_Day], live: Live, books: list
 class Pace:
     """Lets rollups follow a stream closely, and take only a small part of its time."""
 
-    def __init__(self, database: Database, pause_per_second_of_work: float) -> None:
+    def __init__(self, database: Database) -> None:
         self._database, self._codebooks = database, Codebooks(database)
-        self._pause = pause_per_second_of_work
-        self._next_at = 0.0
+        self._ended_at, self._took = -math.inf, 0.0
 
-    def is_time(self) -> bool:
-        return time.monotonic() >= self._next_at
+    def is_time(self, behind: bool) -> bool:
+        """While photos are waiting, storing them matters more than fresh views."""
+        pause = max(self._took * (_PAUSE_BEHIND if behind else _PAUSE), _LEAST_PAUSE_SECONDS)
+        return time.monotonic() >= self._ended_at + min(pause, _LONGEST_PAUSE_SECONDS)
 
     def roll_up(self) -> bool:
         started = time.monotonic()
         done = roll_up(self._database, self._codebooks)
-        ended = time.monotonic()
-        pause = (ended - started) * self._pause
-        self._next_at = ended + min(max(pause, _LEAST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS)
+        self._ended_at = time.monotonic()
+        self._took = self._ended_at - started
         return done

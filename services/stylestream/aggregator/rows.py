@@ -1,9 +1,11 @@
 """From events to the columns of `photo_rows`."""
 
 import hashlib
-from collections.abc import Sequence
-from datetime import UTC, datetime
-from itertools import accumulate, chain, islice, pairwise
+import math
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+from functools import lru_cache
+from itertools import accumulate, pairwise, starmap
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -13,9 +15,9 @@ import numpy as np
 from stylestream.events import PERCEPTUAL_HASH_BYTES, City, Facts, SeenPhoto
 from stylestream.store.codebooks import Live
 from stylestream.vision.heads import STYLES, Heads, descriptors_from
-from stylestream.windows import EPOCH
 
 _OUR_CODEBOOK = 0
+_DAY = 86400
 _STYLE_STEPS = 10_000
 
 Columns = Sequence[Any]
@@ -47,11 +49,15 @@ def placed(city: City | None, taken_at: datetime | None) -> tuple[str, int, int 
     """The shelf, then the time in UTC and by the local clock."""
     if not taken_at:
         return "", 0, None, None
-    local = taken_at.astimezone(ZoneInfo(city.timezone) if city else UTC).replace(microsecond=0)
-    shelf = (city.name, (local.date() - EPOCH).days) if city else ("", 0)
-    return *shelf, int(local.timestamp()), int(local.replace(tzinfo=UTC).timestamp())
+    seconds = math.floor(taken_at.timestamp())
+    if not city:
+        return "", 0, seconds, seconds
+    offset = taken_at.astimezone(ZoneInfo(city.timezone)).utcoffset() or timedelta()
+    local = seconds + offset.days * _DAY + offset.seconds
+    return city.name, local // _DAY, seconds, local
 
 
+@lru_cache(2**18)
 def photographer_hash(name: str, salt: bytes) -> int:
     return hash64(name.casefold().encode(), salt) if name else 0
 
@@ -64,39 +70,51 @@ def filing_of(facts: Facts, salt: bytes) -> Filing:
     return Filing(facts.offered_at, Shelf(city, day), facts_hash, details)
 
 
-def codes_of(photos: Sequence[Sequence[bytes]], live: Live) -> list[dict[int, list[int]]]:
-    """From each photo's descriptors, its codewords in each live codebook."""
-    descriptors = descriptors_from(list(chain.from_iterable(photos)))
-    ends = list(accumulate(map(len, photos), initial=0))
-    ids = {book.version: [one.id for one in book.nearest(descriptors)] for book in live.both}
-    return [
-        {book: words[start:end] for book, words in ids.items()} for start, end in pairwise(ends)
-    ]
+def spans_of(sizes: Iterable[int]) -> list[slice]:
+    return list(starmap(slice, pairwise(accumulate(sizes, initial=0))))
+
+
+def codes_of(
+    descriptors: Sequence[bytes], photos: Sequence[slice], live: Live
+) -> list[dict[int, list[int]]]:
+    """For each photo's span of the descriptors, its codewords in each live codebook."""
+    codes: list[dict[int, list[int]]] = [{} for _ in photos]
+    for codebook in live.both:
+        ids = [one.id for one in codebook.nearest(descriptors_from(descriptors))]
+        for its, span in zip(codes, photos, strict=True):
+            its[codebook.version] = ids[span]
+    return codes
 
 
 def contents_of(photos: Sequence[SeenPhoto], heads: Heads, live: Live) -> dict[str, Columns]:
     """By photo id, the columns that come from the pixels."""
-    codes = codes_of([[one.descriptor for one in photo.sightings] for photo in photos], live)
-    shares = np.array([sighting.styles for photo in photos for sighting in photo.sightings])
-    styles = iter((shares * _STYLE_STEPS).round().astype(int).tolist())
+    sightings = [sighting for photo in photos for sighting in photo.sightings]
+    persons, boxes = [one.person for one in sightings], [one.box for one in sightings]
+    descriptors = [one.descriptor for one in sightings]
     own_labels, five, coding = heads.own_labels.tolist(), len(STYLES), live.coding
-    contents: dict[str, Columns] = {}
-    for photo, codewords in zip(photos, codes, strict=True):
-        its = list(islice(styles, len(photo.sightings)))
-        contents[photo.facts.photo_id] = (
+    shares = np.reshape([one.styles for one in sightings], (-1, five + len(own_labels)))
+    steps = (shares * _STYLE_STEPS).round().astype(int)
+    fives = steps[:, :five].tolist()
+    owns = [dict(zip(own_labels, one, strict=True)) for one in steps[:, five:].tolist() if one]
+    spans = spans_of(len(photo.sightings) for photo in photos)
+    return {
+        photo.facts.photo_id: (
             *photo.original_wh,
             photo.perceptual_hash,
             photo.detected,
             coding if photo.sightings else 0,
-            codewords,
-            [sighting.person for sighting in photo.sightings],
-            [sighting.box for sighting in photo.sightings],
-            [sighting.descriptor for sighting in photo.sightings],
-            [one[:five] for one in its],
-            [dict(zip(own_labels, one[five:], strict=True)) for one in its] if own_labels else [],
+            codes,
+            persons[span],
+            boxes[span],
+            descriptors[span],
+            fives[span],
+            owns[span],
             _OUR_CODEBOOK,
         )
-    return contents
+        for photo, span, codes in zip(
+            photos, spans, codes_of(descriptors, spans, live), strict=True
+        )
+    }
 
 
 def photo_row(photo_id: str, filing: Filing, content: Columns) -> Columns:

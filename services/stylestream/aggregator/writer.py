@@ -1,5 +1,7 @@
 """Stores a batch. Any batch may come twice, in part, or after a newer one."""
 
+import base64
+import threading
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from datetime import timedelta
@@ -26,12 +28,14 @@ class Writer:
         self._origin = origin
         self._codebooks = Codebooks(database)
         self._cities: set[City] = set()
+        self._turn = threading.Lock()  # two batches that move one photo must see each other
 
     def filings(self, photo_ids: Collection[str]) -> dict[str, list[Filing]]:
         """Where those of the photos are that the store has."""
         found = defaultdict(list)
-        for ids in chunked(photo_ids, ITEMS_PER_QUERY):
-            stored = self._database.rows(statement("filings"), ids=ids)
+        for ids in chunked(sorted(photo_ids), 5 * ITEMS_PER_QUERY):
+            packed = base64.b64encode(bytes.fromhex("".join(ids))).decode()
+            stored = self._database.rows(statement("filings"), ids=packed, count=len(ids))
             for photo_id, city, day, version, facts_hash in stored:
                 shelf = Shelf(city, (day - EPOCH).days)
                 found[photo_id.hex()].append(Filing(version, shelf, facts_hash))
@@ -44,14 +48,20 @@ class Writer:
             raise UserError("these sightings come from other heads than the store was filled with")
         offers = [photo.facts for photo in seen]
         offers += [one for one in outcomes if isinstance(one, Facts)]
-        stored = self.filings({facts.photo_id for facts in offers})
-        by_id = {photo.facts.photo_id: photo for photo in seen}
-        new = {photo_id: by_id[photo_id] for photo_id in by_id.keys() - stored}
+        claims = defaultdict(list)
+        for facts in offers:
+            claims[facts.photo_id].append(rows.filing_of(facts, self._origin.salt))
+        contents = (
+            rows.contents_of(seen, self._origin.heads, self._codebooks.live()) if seen else {}
+        )
 
-        self.add_cities({facts.city for facts in offers if facts.city})
-        self._add_thumbnails(new)
-        self._database.insert("photo_rows", self._photo_rows(offers, stored, by_id))
-        self._update_rejects([one for one in outcomes if isinstance(one, Reject)], offers)
+        with self._turn:
+            stored = self.filings(claims)
+            new = {one.facts.photo_id: one for one in seen if one.facts.photo_id not in stored}
+            self.add_cities({facts.city for facts in offers if facts.city})
+            self._add_thumbnails(new)
+            self._database.insert("photo_rows", self._photo_rows(claims, stored, contents))
+            self._update_rejects([one for one in outcomes if isinstance(one, Reject)], offers)
         return len(new)
 
     def add_cities(self, cities: set[City]) -> None:
@@ -69,32 +79,29 @@ class Writer:
 
     def _photo_rows(
         self,
-        offers: Sequence[Facts],
+        claims: Mapping[str, list[Filing]],
         stored: Mapping[str, list[Filing]],
-        seen: Mapping[str, SeenPhoto],
+        contents: dict[str, Columns],
     ) -> list[Columns]:
         """The latest claim wins, and a deleted row covers every other shelf that was claimed.
 
         That includes shelves where nothing lies yet: a writer that was frozen may still put an
         older row there.
         """
-        claims = defaultdict(list, {photo_id: [*filed] for photo_id, filed in stored.items()})
-        for facts in offers:
-            claims[facts.photo_id].append(rows.filing_of(facts, self._origin.salt))
         winners, deleted = {}, []
-        for photo_id, filings in claims.items():
+        for photo_id, offered in claims.items():
+            if len(offered) == 1 and photo_id not in stored and photo_id in contents:
+                winners[photo_id] = offered[0]
+                continue
+            filings = [*stored.get(photo_id, ()), *offered]
             winner = max(filings, key=lambda filing: filing.version)
             contested = len({filing.facts_hash for filing in filings}) > 1
-            if winner.details and (contested or photo_id in seen):
+            if winner.details and (contested or photo_id in contents):
                 winners[photo_id] = winner
             losers = {filing.shelf for filing in filings} - {winner.shelf}
             deleted += [rows.deleted_row(photo_id, shelf, winner.version) for shelf in losers]
 
-        fresh = [seen[one] for one in winners.keys() & seen]
-        contents = (
-            rows.contents_of(fresh, self._origin.heads, self._codebooks.live()) if fresh else {}
-        )
-        contents |= self._stored_contents({one: stored[one] for one in winners.keys() - seen})
+        contents |= self._stored_contents({one: stored[one] for one in winners.keys() - contents})
         return [rows.photo_row(one, winners[one], contents[one]) for one in winners] + deleted
 
     def _stored_contents(self, stored: Mapping[str, list[Filing]]) -> dict[str, Columns]:

@@ -18,6 +18,7 @@ from stylestream.trends.changes import Change, Counted, Watch, interval
 from stylestream.windows import Window
 
 _LEAST_CROWD = 10  # voices
+_NAMED_FOR_IT = 3  # a codeword with a style in its name is the better example of it
 
 
 @dataclass
@@ -138,11 +139,11 @@ class Findings:
         moved = now / now.sum() - before / max(before.sum(), 1)
         moved *= 1 if change.direction == "rising" else -1
         word, codewords = self._names(level)[subject], self.codebook.codewords
-        fits = [
-            one.family == subject if level is Level.FAMILY else word in one.name
-            for one in codewords
-        ]
-        return codewords[np.argmax(moved + 2 * np.array(fits))]
+        if level is Level.FAMILY:
+            moved += [2 * (one.family == subject) for one in codewords]
+        else:
+            moved *= [_NAMED_FOR_IT if word in one.name else 1 for one in codewords]
+        return codewords[moved.argmax()]
 
     def _novel(self) -> Iterator[Alert]:
         """In the window by which enough of the city's voices, on enough days, have shown it."""

@@ -1,5 +1,6 @@
 """The commands and their options. Each imports its work only when run, so that --help is quick."""
 
+import gc
 import logging
 import os
 import signal
@@ -271,6 +272,7 @@ def evaluate(
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # batches are many small lists without cycles: looking took a third
     log = logging.getLogger("stylestream")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

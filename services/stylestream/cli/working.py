@@ -1,10 +1,13 @@
 """`worker`: wires a role to its servers, and runs it."""
 
 import logging
+import sys
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Literal
+
+from threadpoolctl import threadpool_limits
 
 from stylestream.cli.stopping import Stop, stopping_gently
 from stylestream.errors import OutageError, UserError
@@ -73,6 +76,8 @@ class _Wiring:
         from stylestream.runtimes.cluster.store import Store
         from stylestream.store.origin import settle_origin
 
+        threadpool_limits(1, "blas")  # its threads would spin on the cores that ClickHouse needs
+        sys.setswitchinterval(0.001)  # the thread that feeds ClickHouse needs the GIL often
         sender, database = self._sender(), self._database()
         origin = patiently(partial(settle_origin, database, self.settings.heads), self.stop)
         role = Store(database, origin, sender, self._triage(), self.stop, reject_other_heads)

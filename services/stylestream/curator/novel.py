@@ -28,7 +28,7 @@ def add_novel_codewords(database: Database, heads: Heads) -> list[Codeword]:
     descriptors = descriptors_from(stored)
     voices = _voices(np.array(photographers, np.uint64))
     names, added = {codeword.name for codeword in codebook.codewords}, list[Codeword]()
-    for centre, members, _ in tight_groups(heads.without_backdrop(descriptors), codebook.centroids):
+    for centre, members in tight_groups(heads.without_backdrop(descriptors), codebook.centroids):
         new_id = codebook.codewords[-1].id + 1 + len(added)
         spread = len({days[member] for member in members}) >= NOVEL_DAYS
         if spread and len(set(voices[members])) >= NOVEL_VOICES and new_id % IDS_A_VERSION:

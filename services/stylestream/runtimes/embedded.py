@@ -22,7 +22,6 @@ from stylestream.vision.models import Models
 
 _LOOKED_UP_AT_ONCE = 128  # each download among them is an open file, and macOS allows 256
 _WRITE_EVERY_SECONDS = 2.0
-_PAUSE_PER_SECOND_OF_ROLLUP = 30
 
 
 @dataclass
@@ -37,7 +36,7 @@ class Pipeline:
     ) -> Tally:
         """Once `stop` is set, what has been seen is stored and rolled up, and the rest is left."""
         writer, tally = Writer(self.database, self.origin), Tally()
-        pace = Pace(self.database, _PAUSE_PER_SECOND_OF_ROLLUP)
+        pace = Pace(self.database)
         roll_up(self.database)  # what a killed run left undone
         copies = self._copies()
 
@@ -50,7 +49,7 @@ class Pipeline:
                 tally.stored += writer.write(outcomes)
                 tally.offered += len(outcomes)
                 tally.rejects.update(one.reason for one in outcomes if isinstance(one, Reject))
-                if pace.is_time():
+                if pace.is_time(behind=True):
                     pace.roll_up()
         finally:
             for stage in (seen, admitted, identified):

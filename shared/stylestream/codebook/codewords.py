@@ -45,5 +45,6 @@ class Codebook(msgspec.Struct, dict=True):
     def nearest(self, descriptors: Descriptors) -> Sequence[Codeword]:
         """Exact: every term is an integer that float32 holds, so no machine rounds it otherwise."""
         lengths = np.square(self.centroids).sum(axis=1)
-        distances = lengths - 2 * (descriptors.astype(np.float32) @ self.centroids.T)
-        return [self.codewords[index] for index in distances.argmin(axis=1).tolist()]
+        parts = np.array_split(descriptors, 1 + len(descriptors) // 2048)  # to stay in the cache
+        distances = (lengths - 2 * (part.astype(np.float32) @ self.centroids.T) for part in parts)
+        return [self.codewords[at] for some in distances for at in some.argmin(axis=1).tolist()]

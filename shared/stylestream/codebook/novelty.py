@@ -12,13 +12,14 @@ _POOL_SHARE, _POOL_MOST = 0.5, 2000
 _SEED_NEIGHBOURS = 8
 _SEEDS_TRIED = 8
 _REPOST = 0.1  # of the usual squared distance to a codeword: nearer outfits are one picture
-TIGHTER = 0.7
+# How much nearer its own centre must bring a group, in the usual squared distance to a codeword.
+# Outfits of kinds that the codebook was trained on reached 0.10, with 32 to 128 codewords.
+_LEAST_GAIN = 0.15
 
 
 class Group(NamedTuple):
     centre: Floats
     members: Ints
-    tightness: float  # the members' squared distance to the centre, over that to their codewords
 
 
 def squared_distances(points: Floats, others: Floats) -> Floats:
@@ -32,6 +33,8 @@ def tight_groups(points: Floats, centroids: Floats) -> Iterator[Group]:
         return
     parts = np.array_split(points, 1 + len(points) // 4096)
     far = np.concatenate([squared_distances(part, centroids).min(axis=1) for part in parts])
+    if not np.median(far) > 0:
+        return
     size = max(min(int(len(points) * _POOL_SHARE), _POOL_MOST), LEAST_MEMBERS)
     pool = np.argsort(-far)[:size]
     pool = pool[_distinct(points[pool], far)]
@@ -51,8 +54,9 @@ def tight_groups(points: Floats, centroids: Floats) -> Iterator[Group]:
         if len(some) >= LEAST_MEMBERS:
             # A member is always close to a mean that it is part of, so it is left out of it.
             near = points[some].var(axis=0).sum() * (len(some) / (len(some) - 1)) ** 2
-            if (tightness := float(near / far[some].mean())) < TIGHTER:
-                yield Group(centre, members, tightness)
+            luck = 1 / np.sqrt(len(some))  # the best of many small groups always looks good
+            if (far[some].mean() - near) / np.median(far) - luck >= _LEAST_GAIN:
+                yield Group(centre, members)
 
 
 def _distinct(points: Floats, far: Floats) -> Ints:

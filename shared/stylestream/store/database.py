@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -73,11 +74,9 @@ class Database:
 
     def insert(self, table: str, rows: Iterable[Sequence[Any]]) -> None:
         """Each row has all of the table's columns, in order. Days and times go as integers."""
-        block, encoder = bytearray(), msgspec.msgpack.Encoder()
-        for row in rows:
-            for value in row:
-                encoder.encode_into(value, block, -1)
-        if content := bytes(block):
+        if values := list(chain.from_iterable(rows)):
+            header = 1 if len(values) < 16 else 3 if len(values) < 2**16 else 5
+            content = msgspec.msgpack.encode(values)[header:]  # ClickHouse wants no array around
             self._call(lambda client: client.raw_insert(table, None, content, fmt="MsgPack"))
 
     def json_lines(self, query: str, **parameters: Any) -> Iterator[bytes]:

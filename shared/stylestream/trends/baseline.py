@@ -157,7 +157,7 @@ class Baseline:
 
         without_jump = self._mean + self._variance * update.shift - jump
         jumped = _weights(scores[:, 1:])
-        expected = np.exp((jumped * without_jump[:, 1:]).sum(axis=_ALL))
+        expected = np.exp((jumped * without_jump[:, 1:]).sum(axis=_ALL).clip(max=0))
         return Verdict(probability(1), probability(-1), expected)
 
     def _excess_of_jumps(self, weights: Floats) -> float:

@@ -118,6 +118,8 @@ class Watch:
             for direction in get_args(Direction)
             for subject in np.flatnonzero(getattr(verdict, direction) >= self._confidence).tolist()
             if (subject, direction) not in self._open
+            if (counted.counts[subject] > verdict.expected[subject] * total)
+            == (direction == "rising")
             if getattr(verdict, direction)[subject] >= 1 - doubt
             or (subject, direction, counted.window) in self._standing
         ]

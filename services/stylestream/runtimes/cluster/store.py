@@ -1,5 +1,6 @@
 """The store role: from the sightings and rejects topics to ClickHouse, and its rollups."""
 
+import time
 from collections.abc import Collection, Sequence
 from functools import partial
 from threading import Event
@@ -20,12 +21,12 @@ from stylestream.store.database import Database
 from stylestream.store.origin import Origin
 from stylestream.vision.heads import STYLES
 
-_PAUSE_PER_SECOND_OF_ROLLUP = 4
+_BEHIND_SECONDS = 2  # after a full batch
 
 
 class Store:
     group: Group = "store"
-    batching = Batching(messages=512, within_seconds=0.5, at_once=1)
+    batching = Batching(messages=512, within_seconds=0.5, at_once=2)  # one is prepared meanwhile
 
     def __init__(
         self,
@@ -37,14 +38,16 @@ class Store:
         reject_other_heads: bool,
     ) -> None:
         self._writer = Writer(database, origin)
-        self._pace = Pace(database, _PAUSE_PER_SECOND_OF_ROLLUP)
+        self._pace = Pace(database)
         self._heads = origin.heads
         self._sender, self._triage, self._stop = sender, triage, stop
         self._reject_other_heads = reject_other_heads
-        self._rolled_up = False
+        self._due, self._behind_until = True, 0.0
 
     def handle(self, messages: Sequence[Incoming]) -> None:
         self._triage.count(len(messages))
+        if len(messages) == self.batching.messages:
+            self._behind_until = time.monotonic() + _BEHIND_SECONDS
         outcomes: list[Outcome] = []
         dead_letters: list[Outgoing] = []
         for message in messages:
@@ -56,9 +59,9 @@ class Store:
             else:
                 reject = Reject.of(message.source, message.offered_at, read)
                 dead_letters.append(wire.reject_message(reject, message))
-        self._rolled_up = False
         with metrics.stage("store"):
             patiently(partial(self._writer.write, outcomes), self._stop)
+        self._due = True
         patiently(partial(self._sender.send_all, dead_letters), self._stop)
         metrics.count_photos([one for one in outcomes if isinstance(one, SeenPhoto)])
         for reject in (one for one in outcomes if isinstance(one, Reject)):
@@ -67,10 +70,12 @@ class Store:
     def between_batches(self, assigned: Collection[Topic]) -> None:
         """Whoever has the sightings rolls up, and begins with what the one before left undone."""
         if "sightings" not in assigned:
-            self._rolled_up = False
-        elif not self._rolled_up and self._pace.is_time():
+            self._due = True
+        elif self._due and self._pace.is_time(time.monotonic() < self._behind_until):
+            self._due = False  # first, since a batch may be stored meanwhile
             with metrics.stage("roll_up"):
-                self._rolled_up = patiently(self._pace.roll_up, self._stop)
+                if not patiently(self._pace.roll_up, self._stop):
+                    self._due = True
 
     def _read(self, message: Incoming) -> Sequence[Outcome]:
         if message.topic == "rejects":

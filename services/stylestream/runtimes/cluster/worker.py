@@ -158,6 +158,7 @@ def _app(broker: Broker, role: Role, folder: str) -> Any:
         broker_session_timeout=broker.settings.kafka_session_seconds,
         broker_rebalance_timeout=60,
         broker_max_poll_records=role.batching.messages * 4,
+        consumer_max_fetch_size=2**23 if role.group == "store" else 2**20,  # for each partition
         stream_buffer_maxsize=role.batching.messages * 2,
         stream_recovery_delay=0.0,
         table_standby_replicas=0,

@@ -104,7 +104,7 @@ CREATE TABLE IF NOT EXISTS thumbnail_rows
 (
     photo_id FixedString(16),
     person UInt16,
-    jpeg String
+    jpeg String CODEC(NONE)
 )
 ENGINE = ReplacingMergeTree ORDER BY (photo_id, person)
 SETTINGS index_granularity = 128, old_parts_lifetime = 30,

@@ -1,6 +1,9 @@
 -- Where these photos are filed. FINAL cannot use the projection, so argMax stands in for it.
 SELECT photo_id, city, day, max(version) AS newest, argMax(facts_hash, version)
 FROM photo_rows
-WHERE photo_id IN (SELECT toFixedString(unhex(arrayJoin({ids:Array(String)})), 16))
+WHERE photo_id IN (
+    SELECT toFixedString(substring(base64Decode({ids:String}), 16 * number + 1, 16), 16)
+    FROM numbers({count:UInt32})
+)
 GROUP BY photo_id, city, day
 HAVING NOT argMax(deleted, version)
