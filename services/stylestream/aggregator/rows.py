@@ -6,11 +6,13 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
 from itertools import accumulate, pairwise, starmap
-from typing import Any, NamedTuple
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import msgspec
 import numpy as np
+from msgspec import Struct
+from xxhash import xxh3_64_intdigest
 
 from stylestream.events import PERCEPTUAL_HASH_BYTES, City, Facts, SeenPhoto
 from stylestream.store.codebooks import Live
@@ -18,6 +20,7 @@ from stylestream.vision.heads import STYLES, Heads, descriptors_from
 
 _OUR_CODEBOOK = 0
 _DAY = 86400
+_encode = msgspec.msgpack.Encoder().encode
 _STYLE_STEPS = 10_000
 
 Columns = Sequence[Any]
@@ -25,14 +28,14 @@ _NO_DETAILS = (None, None, 0, "", "", "", "", None)
 _NO_CONTENT: Columns = (0, 0, bytes(PERCEPTUAL_HASH_BYTES), 0, 0, {}, [], [], [], [], [], 0)
 
 
-class Shelf(NamedTuple):
+class Shelf(Struct, frozen=True, gc=False):
     """The part of the sort key that a newer offer of a photo can change."""
 
     city: str
     day: int  # since EPOCH
 
 
-class Filing(NamedTuple):
+class Filing(Struct, frozen=True, gc=False):
     """One claim about where a photo belongs: from an offer, or, without details, as stored."""
 
     version: int
@@ -66,7 +69,7 @@ def filing_of(facts: Facts, salt: bytes) -> Filing:
     city, day, *times = placed(facts.city, facts.taken_at)
     credit = photographer_hash(facts.photographer, salt), facts.source, facts.licence
     details = *times, *credit, facts.brand, facts.season, facts.sportive
-    facts_hash = hash64(msgspec.msgpack.encode((city, day, details)))
+    facts_hash = xxh3_64_intdigest(_encode((city, day, details)))
     return Filing(facts.offered_at, Shelf(city, day), facts_hash, details)
 
 
@@ -118,9 +121,10 @@ def contents_of(photos: Sequence[SeenPhoto], heads: Heads, live: Live) -> dict[s
 
 
 def photo_row(photo_id: str, filing: Filing, content: Columns) -> Columns:
-    key = *filing.shelf, bytes.fromhex(photo_id)
+    key = filing.shelf.city, filing.shelf.day, bytes.fromhex(photo_id)
     return *key, filing.version, False, filing.facts_hash, *filing.details, *content
 
 
 def deleted_row(photo_id: str, shelf: Shelf, version: int) -> Columns:
-    return *shelf, bytes.fromhex(photo_id), version, True, 0, *_NO_DETAILS, *_NO_CONTENT
+    key = shelf.city, shelf.day, bytes.fromhex(photo_id)
+    return *key, version, True, 0, *_NO_DETAILS, *_NO_CONTENT

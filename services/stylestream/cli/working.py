@@ -1,7 +1,7 @@
 """`worker`: wires a role to its servers, and runs it."""
 
+import gc
 import logging
-import sys
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
@@ -77,7 +77,7 @@ class _Wiring:
         from stylestream.store.origin import settle_origin
 
         threadpool_limits(1, "blas")  # its threads would spin on the cores that ClickHouse needs
-        sys.setswitchinterval(0.001)  # the thread that feeds ClickHouse needs the GIL often
+        gc.set_threshold(1_000_000)  # more than the batches under way hold
         sender, database = self._sender(), self._database()
         origin = patiently(partial(settle_origin, database, self.settings.heads), self.stop)
         role = Store(database, origin, sender, self._triage(), self.stop, reject_other_heads)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, Literal
 
-from confluent_kafka import KafkaError, KafkaException, TopicCollection
+from confluent_kafka import Consumer, KafkaError, KafkaException, TopicCollection
 from confluent_kafka.admin import AdminClient, TopicDescription
 from confluent_kafka.cimpl import NewTopic
 
@@ -33,6 +33,7 @@ class Broker:
         self.settings = settings
         self.addresses = [one.strip() for one in (settings.kafka or LOCAL_KAFKA).split(",")]
         self._last_error = ""
+        self._consumers: dict[Group, Consumer] = {}
 
     def named(self, name: Topic | Group) -> str:
         return f"{self.settings.kafka_prefix}.{name}"
@@ -74,6 +75,18 @@ class Broker:
         except KafkaException as error:
             raise UserError(f"Kafka's settings: {error.args[0].str()}") from None
 
+    def consumer(self, group: Group) -> Consumer:
+        """For a group's offsets. It never joins the group.
+
+        The admin client could read them too, but crashes the process if the group's coordinator
+        is starting or has moved (librdkafka 2.16).
+        """
+        if group not in self._consumers:
+            own = {"group.id": self.named(group), "enable.auto.commit": False}
+            options = self.client_options() | own | {"auto.offset.reset": "earliest"}
+            self._consumers[group] = Consumer(options)
+        return self._consumers[group]
+
     @contextmanager
     def translating(self) -> Iterator[None]:
         self._last_error = ""
@@ -81,8 +94,6 @@ class Broker:
             yield
         except KafkaException as error:
             self.admin.poll(0)
-            # After a broker's restart, a client never finds a group's coordinator again.
-            vars(self).pop("admin", None)
             cause = self._last_error or error.args[0].str()
             raise OutageError(f"Kafka at {','.join(self.addresses)}: {cause}") from error
 

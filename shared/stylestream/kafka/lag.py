@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from confluent_kafka import ConsumerGroupTopicPartitions, TopicPartition
+from confluent_kafka import KafkaException, TopicPartition
 from confluent_kafka.admin import OffsetSpec
 
 from stylestream.kafka.broker import CONSUMED, PATIENCE_SECONDS, Broker, Group
@@ -31,9 +31,9 @@ def positions(broker: Broker, group: Group) -> list[Position]:
     if not partitions:
         return []
     with broker.translating():
-        asked = [ConsumerGroupTopicPartitions(broker.named(group), partitions)]
-        answers = broker.admin.list_consumer_group_offsets(asked, request_timeout=PATIENCE_SECONDS)
-        committed = answers[broker.named(group)].result().topic_partitions
+        committed = broker.consumer(group).committed(partitions, PATIENCE_SECONDS)
+        if error := next((one.error for one in committed if one.error), None):
+            raise KafkaException(error)
         first, end = (
             broker.admin.list_offsets(
                 dict.fromkeys(partitions, edge), request_timeout=PATIENCE_SECONDS

@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import closing, suppress
 from typing import Any
 
-from confluent_kafka import Consumer, KafkaError, KafkaException, TopicPartition
+from confluent_kafka import KafkaError, KafkaException, TopicPartition
 
 from stylestream.errors import OutageError, UnusableError, UserError
 from stylestream.kafka.broker import PATIENCE_SECONDS, Broker, Group
@@ -17,10 +17,10 @@ def rewind(broker: Broker, group: Group) -> int:
     """Sends a group back to the start of its topics. Returns the number of messages there."""
     found = positions(broker, group)
     starts = [TopicPartition(one.topic, one.partition, one.first) for one in found]
-    with broker.translating(), closing(_consumer(broker, group)) as consumer:
+    with broker.translating():
         try:
             if starts:
-                consumer.commit(offsets=starts, asynchronous=False)
+                broker.consumer(group).commit(offsets=starts, asynchronous=False)
         except KafkaException as error:
             if error.args[0].code() != KafkaError.UNKNOWN_MEMBER_ID:
                 raise
@@ -32,7 +32,7 @@ def replay_rejects(broker: Broker) -> Counter[bool]:
     """Each reject since the last replay sends its message back, if it has one. Counts both."""
     replayed: Counter[bool] = Counter()
     waiting = [one for one in positions(broker, "replay") if one.lag]
-    with broker.translating(), closing(_consumer(broker, "replay")) as reader, Sender(broker) as to:
+    with broker.translating(), closing(broker.consumer("replay")) as reader, Sender(broker) as to:
         for topic, partition, committed, first, end in waiting:
             offset = max(committed, first)
             reader.assign([TopicPartition(topic, partition, offset)])
@@ -56,12 +56,3 @@ def _original(message: Any) -> Outgoing | None:
         headers = dict(message.headers() or ())
         return replay_of(Incoming("rejects", message.value() or b"", headers, 0, 0))
     return None
-
-
-def _consumer(broker: Broker, group: Group) -> Consumer:
-    own = {
-        "group.id": broker.named(group),
-        "enable.auto.commit": False,
-        "auto.offset.reset": "earliest",
-    }
-    return Consumer(broker.client_options() | own)

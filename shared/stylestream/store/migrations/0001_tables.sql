@@ -107,7 +107,8 @@ CREATE TABLE IF NOT EXISTS thumbnail_rows
     jpeg String CODEC(NONE)
 )
 ENGINE = ReplacingMergeTree ORDER BY (photo_id, person)
-SETTINGS index_granularity = 128, old_parts_lifetime = 30,
+-- Thumbnails are most of the bytes and are only looked up, so they are merged seldom.
+SETTINGS index_granularity = 128, old_parts_lifetime = 30, min_parts_to_merge_at_once = 24,
     fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
 
 CREATE TABLE IF NOT EXISTS reject_rows
