@@ -33,3 +33,5 @@ lint: install
 
 bench: install
 	$(BIN)/python -m benchmarks.embedded $(MANIFEST) $(if $(BASELINE),--baseline $(BASELINE))
+	$(BIN)/python -m benchmarks.cluster $(MANIFEST)
+	$(BIN)/python -m benchmarks.codebook

@@ -52,5 +52,12 @@ def test_the_example_events_are_read():
     assert messages.read_reject(reject).reason == Reason.GONE
 
 
+def test_the_example_settings_load():
+    Path("stylestream.toml").write_text(
+        blocks("settings.md", "toml")[0] + blocks("alerts.md", "toml")[0]
+    )
+    assert [one.cities for one in Settings().all_receivers()] == [[], [], ["Paris", "Tokyo"]]
+
+
 def test_every_reason_is_explained():
     assert [one for one in Reason if f"| `{one}` |" not in (DOCS / "inputs.md").read_text()] == []

@@ -13,7 +13,11 @@ from tests.commands import records, stylestream
 from tests.streams import Stream
 
 HEADER = "photo_id,city,taken_at,photographer,codeword\n"
-ROWS = "1,Paris,2024-03-01T10:00,ann,5\n2,paris,2024-03-01T10:00,bo,5\n1,Paris,2024-03-01T10:00,ann,5\n"
+ROWS = """\
+1,Paris,2024-03-01T10:00,ann,5
+2,paris,2024-03-01T10:00,bo,5
+1,Paris,2024-03-01T10:00,ann,5
+"""
 MONTHLY = (
     "SELECT codebook, city, toMonth(window_start), codeword, sightings, photographers, share "
     "FROM histograms WHERE period = 'month' ORDER BY ALL"

@@ -143,7 +143,7 @@ class Findings:
             moved += [2 * (one.family == subject) for one in codewords]
         else:
             moved *= [_NAMED_FOR_IT if word in one.name else 1 for one in codewords]
-        return codewords[moved.argmax()]
+        return codewords[int(moved.argmax())]
 
     def _novel(self) -> Iterator[Alert]:
         """In the window by which enough of the city's voices, on enough days, have shown it."""
