@@ -110,12 +110,7 @@ def test_the_demo_shows_its_rising_look_and_keeps_out_of_real_stores(clean):
     assert "stylestream run" in output.splitlines()[-1]
     top = max(records("trends", "--data", "stylestream-demo"), key=lambda row: row["delta"])
     assert (top["city"], "red" in top["name"], top["delta"] > 0.15) == ("Paris", True, True)
-    (alert,) = (
-        one for one in records("alerts", "--data", "stylestream-demo") if one["level"] == "codeword"
-    )
-    assert (alert["city"], alert["codeword"], alert["id"] in output) == (
-        "Paris",
-        top["codeword"],
-        True,
-    )
+    alerts = records("alerts", "--data", "stylestream-demo")
+    shown = {(one["city"], one["codeword"], one["id"] in output) for one in alerts}
+    assert shown == {("Paris", top["codeword"], True)}
     assert "holds real photos" in stylestream("demo", "--data", clean.data, status=1)

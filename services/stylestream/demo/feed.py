@@ -45,7 +45,7 @@ def draw_feed(folder: Path) -> Path:
         name = f"synthetic-{number}.jpg"
         draw_street(looks, random).save(folder / name, quality=90)
         taken_at = datetime.combine(month + timedelta(days=turn), time(hour=9 + turn % 9))
-        return name, city, taken_at, f"synthetic-{random.integers(40)}"
+        return name, city, taken_at, f"synthetic-{number}"
 
     manifest = folder / "manifest.csv"
     with manifest.open("w", newline="") as file, progress_bar("Drawing", len(plan)) as advance:
