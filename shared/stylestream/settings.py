@@ -183,6 +183,11 @@ class Settings(AlertSettings, ClusterSettings, ServerSettings, ModelSettings):
     def _split_list(cls, value: Any) -> Any:
         return value.replace(",", " ").split() if isinstance(value, str) else value
 
+    @field_validator("alert_period", "date_order", "device", mode="before")
+    @classmethod
+    def _small_letters(cls, value: Any) -> Any:
+        return value.lower() if isinstance(value, str) else value
+
     @field_validator("kafka_mechanism", mode="before")
     @classmethod
     def _capitals(cls, value: Any) -> str:

@@ -109,6 +109,7 @@ def test_a_kind_left_out_of_the_codebook_raises_a_novel_alert(stream, outfits):
     assert {(one.window_start.month, one.state) for one in novel} == {(6, "firing")}
     assert street.share_showing("sexy", novel) >= 0.7
     assert_coded_exactly(stream.database)
+    assert street.alerts() == []
     query = (
         "SELECT sum(sightings) FROM histograms JOIN codewords USING (codebook, codeword) "
         "WHERE novel AND period = 'year'"

@@ -68,6 +68,13 @@ def test_bad_rows_are_rejects_and_a_hopeless_file_is_refused(take, database):
         take("city,codeword\nParis,1\n")
 
 
+def test_a_spreadsheets_numbers_are_read(take):
+    rows = take(
+        "Photo ID;City;Date;Codeword\n1;Paris;25.03.2024;1.500\n2;Paris;25.03.2024;1500.0\n"
+    )
+    assert [row[3:5] for row in rows] == [(1500, 2)]
+
+
 def test_descriptors_get_our_codewords_from_parquet(stream):
     stream.add(3, [11, 12])
     rows = records("sql", "SELECT * EXCEPT (codeword, styles) FROM sightings")

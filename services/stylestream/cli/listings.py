@@ -2,6 +2,7 @@
 
 import logging
 import re
+import socket
 import sys
 from datetime import date
 
@@ -76,7 +77,7 @@ def rejects(settings: Settings, reason: Reason | None, form: str) -> None:
 def status(settings: Settings, form: str) -> None:
     """On a producer's machine there may be no store, and on a laptop no Kafka."""
     figures: dict[str, object] = {}
-    has_kafka = settings.kafka or (settings.data / LEDGER_FILE).exists()
+    has_kafka = settings.kafka or ((settings.data / LEDGER_FILE).exists() and _local_stack_is_up())
     if store_exists(settings) or not has_kafka:
         with open_store(settings) as database:
             (figures,) = map(msgspec.json.decode, database.json_lines(statement("status")))
@@ -85,6 +86,14 @@ def status(settings: Settings, form: str) -> None:
     finally:
         tall = [{"figure": name, "value": value} for name, value in figures.items()]
         print_rows(tall if form == "table" or not figures else [figures], form)
+
+
+def _local_stack_is_up() -> bool:
+    from stylestream.kafka.broker import LOCAL_KAFKA
+
+    host, port = LOCAL_KAFKA.split(":")
+    with socket.socket() as probe:
+        return probe.connect_ex((host, int(port))) == 0
 
 
 def _lags(settings: Settings) -> dict[str, int]:

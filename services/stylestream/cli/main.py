@@ -1,13 +1,14 @@
 """The commands and their options. Each imports its work only when run, so that --help is quick."""
 
 import gc
+import io
 import logging
 import os
 import signal
 import sys
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 import typer
 from typer import Argument, Option
@@ -273,6 +274,7 @@ def evaluate(
 
 def main() -> None:
     gc.set_threshold(200_000)  # batches are many small lists without cycles: looking took a third
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     log = logging.getLogger("stylestream")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

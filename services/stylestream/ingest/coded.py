@@ -28,6 +28,7 @@ _COLUMNS = {
     **{name: COLUMNS[name] for name in ("city", "taken_at", "date", "time", "photographer")},
     **{name: COLUMNS[name] for name in ("brand", "season")},
 }
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.'\s]\d{3})+")
 
 
 class _Problem(NamedTuple):
@@ -94,6 +95,8 @@ class CodedTable:
 
 def _whole(cells: Mapping[str, str], name: str, limit: int) -> int:
     text = cells.get(name, "").removesuffix(".0")  # a data frame's gaps make floats of integers
+    if not text.isdigit() and _THOUSANDS.fullmatch(text) and not text.endswith("000"):  # or 1.000
+        text = re.sub(r"\D", "", text)
     if not (text.isascii() and text.isdigit() and len(text) < 11 and int(text) < limit):
         raise UnusableError(Reason.BAD_ROW, f"{name} is {text!r}, not a whole number below {limit}")
     return int(text)

@@ -12,9 +12,10 @@ from stylestream.curator.versions import described_sightings, replace_starter_if
 from stylestream.settings import Settings
 from stylestream.store.database import Database
 from stylestream.store.origin import Origin
+from stylestream.store.remembered import remember, remembered
 
-_LOOK_AGAIN_AFTER = 0.05  # of the sightings, and at most:
-_MOST_UNSEEN = 5000
+_LOOK_AGAIN_AFTER = 0.02  # of the sightings, and at most:
+_MOST_UNSEEN = 2000
 
 
 @dataclass
@@ -22,14 +23,13 @@ class Review:
     database: Database
     origin: Origin
     settings: Settings
-    _looked_at: int = 0
 
     def judge(self, now: datetime) -> list[Alert]:
         """Returns the new alerts. What the present codebook shows is raised before a promotion."""
         database, heads = self.database, self.origin.heads
         learns = self.settings.codebook_learns and not self.origin.synthetic
-        if learns and self._has_grown() and add_novel_codewords(database, heads):
-            catch_up(database)
+        if learns:
+            self._search_for_novel_styles()
         raised = Judge(database, heads).run(now)
         if learns and replace_starter_if_due(database, heads):
             self.deliver(now, impatient=False)
@@ -40,8 +40,12 @@ class Review:
     def deliver(self, now: datetime, impatient: bool) -> int:
         return Outbox(self.database, self.settings).deliver(now, impatient)
 
-    def _has_grown(self) -> bool:
+    def _search_for_novel_styles(self) -> None:
+        """Only once the store has grown, so that running the same photos again changes nothing."""
         count = described_sightings(self.database)
-        if grown := abs(count - self._looked_at) > min(count * _LOOK_AGAIN_AFTER, _MOST_UNSEEN):
-            self._looked_at = count
-        return grown
+        unseen = abs(count - remembered(self.database)["searched_at"])
+        if unseen > min(count * _LOOK_AGAIN_AFTER, _MOST_UNSEEN):
+            added = add_novel_codewords(self.database, self.origin.heads)
+            remember(self.database, "searched_at", count)
+            if added:
+                catch_up(self.database)

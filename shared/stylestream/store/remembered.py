@@ -12,6 +12,7 @@ DEFAULTS = {
     "alert_least_rise": 1.5,
     "codebook": 1,  # the one that the views show
     "next_codebook": 1,  # the same, unless a promotion is under way
+    "searched_at": 0,  # the number of sightings at the last search for never-seen styles
 }
 
 
