@@ -97,7 +97,7 @@ def main() -> None:
         detector, trunk = "facebook/detr-resnet-50", "facebook/dinov2-small"
         if arguments.random_weights:
             detector, trunk = write_random_weights(Path(folder))
-        engines = [GpuEngine(detector, trunk, 384, device) for device in ("cuda", "cpu")]
+        engines = [GpuEngine(detector, trunk, 368, device) for device in ("cuda", "cpu")]
     heads = replace(heads, trunk=np.array(engines[0].trunk_fingerprint))
     gpu, cpu = (LocalModels(engine, heads) for engine in engines)
     print(torch.cuda.get_device_name())

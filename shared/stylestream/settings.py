@@ -33,7 +33,7 @@ class ModelSettings(BaseSettings):
         "facebook/detr-resnet-50", description="Hugging Face name or folder of the detector"
     )
     detector_size: int = Field(
-        384, ge=128, le=1024, description="The detector sees the area of a square with this side"
+        368, ge=128, le=1024, description="The detector sees the area of a square with this side"
     )
     trunk: str = Field(
         "facebook/dinov2-small", description="Hugging Face name or folder of a DINOv2 model"

@@ -61,6 +61,7 @@ def test_the_first_day_of_a_window_is_not_judged_and_later_ones_are(stream):
     stream.usual(range(1, 6))
     stream.add(6, [RISER] * 60 + [1, 2, 3], day=1)
     assert stream.judge(datetime(2024, 6, 2, tzinfo=UTC)) == []
+    assert stream.judge(JULY) == []  # nor if it is years old, and the rest has yet to be imported
     for day in range(2, 12):
         stream.add(6, [RISER] * 5 + stream.random.integers(0, 30, 10).tolist(), day=day)
     stream.judge(datetime(2024, 6, 12, tzinfo=UTC))

@@ -41,6 +41,11 @@ def test_a_photos_rows_stay_sightings_and_a_renamed_file_counts_once(take, datab
     ]
 
 
+def test_a_photo_can_be_found_by_its_own_id(take, database):
+    take(HEADER + ROWS)
+    assert database.rows("SELECT people FROM photos WHERE source LIKE '%a.csv#1'") == [(2,)]
+
+
 def test_two_sources_ids_do_not_collide_and_a_named_source_corrects_itself(take):
     take(HEADER + ROWS)
     assert len(take(HEADER + "1,Tokyo,2024-03-01,cy,6\n")) == 2

@@ -18,6 +18,7 @@ from stylestream.trends.changes import Change, Counted, Watch, interval
 from stylestream.windows import Window
 
 _LEAST_CROWD = 10  # voices
+_ARRIVED = 0.7
 _NAMED_FOR_IT = 3  # a codeword with a style in its name is the better example of it
 
 
@@ -81,11 +82,20 @@ class Findings:
         counts = dict(zip(voices.subjects, voices.steadied, strict=True)) if voices else {}
         return np.array([counts.get(subject, 0.0) for subject in self._names(level)])
 
+    @cached_property
+    def _still_arriving(self) -> Window | None:
+        """The last window, if it has far fewer days than the one before, as in a backfill."""
+        days = {w: of[Level.CODEWORD].all_days for w, of in self.windows.items() if of}
+        if len(days) < 2:
+            return None
+        *_, before, last = days
+        return last if days[last] < _ARRIVED * days[before] else None
+
     def _counted(self, window: Window, level: Level) -> Counted | None:
         voices = self.windows[window].get(level)
         if not voices or sum(voices.steadied) < changes.LEAST_VOICES:
             return None
-        unfinished = self.today < window.end
+        unfinished = self.today < window.end or window == self._still_arriving
         return Counted(window, self._counts(window, level), voices.all_days, unfinished)
 
     def _alert(

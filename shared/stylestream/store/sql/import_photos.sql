@@ -8,6 +8,7 @@ WITH imported AS (
             if({source:String} = '', toString((city, taken_at, photographer, brand, season)), '')
         ) AS FixedString(16)) AS id,
         if(descriptor = '', {book:UInt32}, 0) AS book,
+        any(own_id) AS known_as,
         argMax((city, day, taken_at, local_time, photographer, brand, season), row) AS facts,
         -- Rows that name the same person are one sighting. Rows that name none are one each.
         arrayCompact(one -> if(one.1 IS NULL, one.2, toInt64(assumeNotNull(one.1))), arraySort(
@@ -20,7 +21,7 @@ WITH imported AS (
 )
 SELECT
     facts.1, facts.2, id, {batch:UInt64}, false, 0,
-    facts.3, facts.4, facts.5, {file:String}, '', facts.6, facts.7, NULL,
+    facts.3, facts.4, facts.5, concat({file:String}, '#', known_as), '', facts.6, facts.7, NULL,
     0, 0, toFixedString('', 32), length(people),
     book = 0,  -- no codebook has the coding 1, so the rollup will code these
     if(book = 0, map(), map(book, people.3)),
