@@ -1,6 +1,6 @@
 """Scores the alerts on simulated streams with planted rises, beside the paper's rule.
 
-    python -m benchmarks.alerts TOOLS [--seeds 1 2 3 4 5] [--worlds plain young ...]
+    python -m benchmarks.alerts TOOLS [--seeds 6 7 8 9 10] [--worlds plain young ...]
 
 TOOLS is a folder with simulate_sightings.py and score_alerts.py. The streams go through `import`
 and `alerts`. The plain one is also judged day by day, in this process.
@@ -99,7 +99,7 @@ def figures_of(tools: Path, world: str, seed: int) -> Iterator[tuple[str, list[f
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tools", type=Path)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3, 4, 5])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[6, 7, 8, 9, 10])
     parser.add_argument("--worlds", nargs="+", choices=_WORLDS, default=_WORLDS)
     arguments = parser.parse_args()
     results = defaultdict(list)
