@@ -21,7 +21,7 @@ def main() -> None:
     parser.add_argument("--baseline", type=Path)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        timed(STYLESTREAM, "demo", "--data", Path(folder, "warm-up"))  # prepares the models
+        timed(STYLESTREAM, "repository", Path(folder, "unused"))  # prepares the models
         commands = {
             "run": ["run", arguments.manifest],
             "run again": ["run", arguments.manifest],
