@@ -33,7 +33,7 @@ class Findings:
     def all(self, confidence: float, least_rise: float, standing: Collection[Alert]) -> list[Alert]:
         found = [*self._novel(), *self._events()]
         for level in Level:
-            names = self._names(level)
+            names = self._names[level]
             counted = [one for window in self.windows if (one := self._counted(window, level))]
             if len(names) > 1 and len(counted) > changes.LEAST_HISTORY:
                 index = {subject: at for at, subject in enumerate(names)}
@@ -64,7 +64,7 @@ class Findings:
         return {codeword.id: codeword for codeword in self.codebook.codewords}
 
     @cached_property
-    def _all_names(self) -> dict[Level, dict[int, str]]:
+    def _names(self) -> dict[Level, dict[int, str]]:
         codewords = self.codebook.codewords
         return {
             Level.CODEWORD: {one.id: one.name for one in codewords},
@@ -74,13 +74,10 @@ class Findings:
             Level.STYLE: dict(enumerate(map(style_word, self.style_names))),
         }
 
-    def _names(self, level: Level) -> dict[int, str]:
-        return self._all_names[level]
-
     def _counts(self, window: Window, level: Level) -> Floats:
         voices = self.windows[window].get(level)
         counts = dict(zip(voices.subjects, voices.steadied, strict=True)) if voices else {}
-        return np.array([counts.get(subject, 0.0) for subject in self._names(level)])
+        return np.array([counts.get(subject, 0.0) for subject in self._names[level]])
 
     @cached_property
     def _still_arriving(self) -> Window | None:
@@ -122,7 +119,7 @@ class Findings:
         )
 
     def _of_change(self, level: Level, change: Change, last: Counted) -> Alert:
-        subject, name = list(self._names(level).items())[change.subject]
+        subject, name = list(self._names[level].items())[change.subject]
         return self._alert(
             change.direction,
             change.window,
@@ -148,7 +145,7 @@ class Findings:
         now = self._counts(change.window, Level.CODEWORD)
         moved = now / now.sum() - before / max(before.sum(), 1)
         moved *= 1 if change.direction == "rising" else -1
-        word, codewords = self._names(level)[subject], self.codebook.codewords
+        word, codewords = self._names[level][subject], self.codebook.codewords
         if level is Level.FAMILY:
             moved += [2 * (one.family == subject) for one in codewords]
         else:
