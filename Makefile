@@ -33,5 +33,6 @@ lint: install
 
 bench: install
 	$(BIN)/python -m benchmarks.embedded $(MANIFEST) $(if $(BASELINE),--baseline $(BASELINE))
+	$(BIN)/python -m benchmarks.feeds $(MANIFEST)
 	$(BIN)/python -m benchmarks.cluster $(MANIFEST)
 	$(BIN)/python -m benchmarks.codebook

@@ -26,7 +26,8 @@ from infra.stack.triton import triton
 from infra.stack.workers import worker
 from stylestream.events import Photo, Reject, SeenPhoto, Sighting
 from stylestream.ingest.admit import Admission, admit
-from stylestream.ingest.sources import open_feed
+from stylestream.ingest.sources.base import Marks
+from stylestream.ingest.sources.manifests import Manifest
 from stylestream.kafka.broker import Broker, Group
 from stylestream.kafka.lag import lag_of
 from stylestream.kafka.messages import photo_message, sightings_messages
@@ -156,7 +157,7 @@ def main() -> None:
     parser.add_argument("--backlog", type=int, default=50_000)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     arguments = parser.parse_args()
-    offers = Admission(Settings()).identify_all(open_feed([arguments.manifest], None).offers)
+    offers = Admission(Settings()).identify_all(Manifest(arguments.manifest, None).offers(Marks()))
     admitted = (admit(one) for one in offers if not isinstance(one, Reject))
     photos = [one for one in admitted if isinstance(one, Photo)]
     ports = free_port(), free_port()

@@ -16,12 +16,12 @@ class Timed(NamedTuple):
     output: str
 
 
-def timed(*command: object) -> Timed:
+def timed(*command: object, may_fail: bool = False) -> Timed:
     started = time.perf_counter()
     with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as process:
         assert process.stdout
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if status and not may_fail:
         sys.exit(f"failed: {command}")
     return Timed(time.perf_counter() - started, usage.ru_maxrss / 1024, output)

@@ -18,7 +18,7 @@ settings.load_profile("seeded")
 
 DATA = Path(os.environ.pop("STYLESTREAM_TEST_DATA", "") or "no-test-data").resolve()
 CLICKHOUSE_URL = os.environ.pop("STYLESTREAM_TEST_CLICKHOUSE_URL", "")
-_MAY_SKIP_IN_CI = ("needs a GPU", "needs a ClickHouse server")
+_MAY_SKIP_IN_CI = ("needs a GPU", "needs a ClickHouse server", "needs a mount namespace")
 _MODEL_VARIABLES = {f"STYLESTREAM_{name}" for name in ("CACHE", "DETECTOR", "TRUNK")}
 
 # A developer's own servers and folders must never be touched by a test.

@@ -1,6 +1,7 @@
 """Events that no model has seen, and images that no camera took."""
 
 import hashlib
+import io
 from datetime import UTC, datetime
 
 import numpy as np
@@ -44,3 +45,9 @@ def blotches(seed, size=(320, 240)):
     """A colourful image with nobody in it."""
     coarse = np.random.default_rng(seed).integers(0, 256, (9, 12, 3), np.uint8)
     return Image.fromarray(coarse).resize(size, Image.Resampling.BICUBIC)
+
+
+def jpeg(seed, size=(64, 48)):
+    content = io.BytesIO()
+    blotches(seed, size).save(content, "JPEG")
+    return content.getvalue()

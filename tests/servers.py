@@ -15,6 +15,10 @@ class LoopbackServer(socketserver.ThreadingTCPServer):
     request_queue_size = 128
 
 
+class _Site(ThreadingHTTPServer):
+    request_queue_size = 128
+
+
 @contextmanager
 def clickhouse_front(folder, port=0, tls=None):
     """ClickHouse's HTTP protocol in front of chDB. Yields the port."""
@@ -27,12 +31,15 @@ def clickhouse_front(folder, port=0, tls=None):
 
 
 @contextmanager
-def website(pages):
+def website(pages, protocol="HTTP/1.0"):
     """`pages` maps a path to bytes, or to a function that answers. Yields the site's URL."""
 
     class Pages(BaseHTTPRequestHandler):
+        protocol_version = protocol
+        disable_nagle_algorithm = True
+
         def do_GET(self):
-            page = pages.get(self.path)
+            page = pages.get(self.path.partition("?")[0])
             if callable(page):
                 page(self)
             else:
@@ -50,7 +57,7 @@ def website(pages):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Pages) as server:
+    with _Site(("127.0.0.1", 0), Pages) as server:
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()

@@ -2,6 +2,10 @@
 
 from enum import StrEnum
 
+FULL_DISK = (
+    "the disk is full: nothing that was stored is lost, so free some space and run this again"
+)
+
 
 class UserError(Exception):
     """Ends a command. The message is one line that names the cause and, if known, the cure."""
@@ -9,6 +13,10 @@ class UserError(Exception):
 
 class OutageError(UserError):
     """A server failed to do its part. The input is not at fault, and a later try may succeed."""
+
+
+class StoppedError(Exception):
+    """The command was asked to end while this was waiting."""
 
 
 class Reason(StrEnum):
@@ -24,6 +32,8 @@ class Reason(StrEnum):
     GONE = "gone"
     DOWNLOAD_FAILED = "download_failed"
     FORBIDDEN_URL = "forbidden_url"
+    FORGOTTEN = "forgotten"
+    EXPIRED = "expired"
     BAD_MESSAGE = "bad_message"
     OTHER_HEADS = "other_heads"
     INTERNAL_ERROR = "internal_error"

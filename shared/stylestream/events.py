@@ -52,6 +52,9 @@ class Facts(Struct, frozen=True, gc=False, kw_only=True):
     taken_at: Annotated[datetime, Meta(tz=True)] | None
     photographer: _Text = ""
     licence: _Text = ""
+    credit: _Text = ""  # the one place where a name is kept, since a licence asks for it
+    page: _Text = ""
+    feed: _Text = ""  # the source that the user named, such as the photo's folder
     brand: _Text = ""
     season: _Text = ""
     sportive: bool | None = None
@@ -110,7 +113,12 @@ class Reject(Struct, frozen=True):
     offered_at: _Nanoseconds
     reason: Reason
     detail: _Text
+    feed: _Text = ""
 
     @classmethod
-    def of(cls, source: str, offered_at: int, error: UnusableError) -> "Reject":
-        return cls(source[:MAX_TEXT], offered_at, error.reason, error.detail[:500])
+    def of(cls, source: str, offered_at: int, error: UnusableError, feed: str = "") -> "Reject":
+        return cls(source[:MAX_TEXT], offered_at, error.reason, error.detail[:500], feed)
+
+
+# Facts alone stand for a photo that the store has already: its pixels were not looked at again.
+Outcome = SeenPhoto | Facts | Reject

@@ -2,12 +2,13 @@
 
 import io
 import math
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 import pillow_heif
@@ -19,6 +20,7 @@ from stylestream.events import LONG_SIDE
 MAX_FILE_BYTES = 256 * 2**20
 MAX_JPEG_PIXELS = 500_000_000  # baseline JPEGs decode at an eighth of their size
 MAX_PIXELS = 120_000_000
+_LARGE_PIXELS, _ONE_LARGE_IMAGE = 16_000_000, threading.Lock()  # so memory does not grow with cores
 ENOUGH_LONG_SIDE = 720  # a JPEG is halved while decoding for as long as it stays this large
 
 SUFFIXES = frozenset(
@@ -41,7 +43,7 @@ Image.MAX_IMAGE_PIXELS = None  # `opened` has its own limits, which know about J
 warnings.filterwarnings("ignore", module=r"PIL\.")  # damaged metadata around good pixels
 
 
-File = Path | io.BufferedRandom
+File = Path | IO[bytes]
 
 
 class Shrunk(NamedTuple):
@@ -49,15 +51,19 @@ class Shrunk(NamedTuple):
     original_wh: tuple[int, int]  # upright
 
 
+def too_large(most: int = MAX_FILE_BYTES) -> UnusableError:
+    return UnusableError(Reason.TOO_LARGE, f"larger than {most >> 20} MiB")
+
+
 @contextmanager
-def reading(file: File) -> Iterator[io.BufferedReader | io.BufferedRandom]:
+def reading(file: File) -> Iterator[IO[bytes]]:
     """From its start. Whatever goes wrong with the file meanwhile is an UnusableError."""
     try:
         if isinstance(file, Path) and not file.is_file():
             raise UnusableError(Reason.MISSING_FILE, "no such file")
         with file.open("rb") if isinstance(file, Path) else nullcontext(file) as content:
             if content.seek(0, io.SEEK_END) > MAX_FILE_BYTES:
-                raise UnusableError(Reason.TOO_LARGE, f"larger than {MAX_FILE_BYTES >> 20} MiB")
+                raise too_large()
             content.seek(0)
             yield content
     except UnidentifiedImageError:
@@ -70,16 +76,13 @@ def reading(file: File) -> Iterator[io.BufferedReader | io.BufferedRandom]:
 def opened(file: File) -> Iterator[Image.Image]:
     """By its header alone."""
     with reading(file) as content, Image.open(content, formats=_FORMATS) as image:
-        _check_pixels(image)
-        yield image
-
-
-def _check_pixels(image: Image.Image) -> None:
-    scales = image.format in ("JPEG", "MPO") and not image.info.get("progressive")
-    limit = MAX_JPEG_PIXELS if scales else MAX_PIXELS
-    if image.width * image.height > limit:
-        size = f"{image.width}x{image.height}"
-        raise UnusableError(Reason.TOO_LARGE, f"{size} is over {limit // 10**6} megapixels")
+        scales = image.format in ("JPEG", "MPO") and not image.info.get("progressive")
+        pixels, limit = image.width * image.height, MAX_JPEG_PIXELS if scales else MAX_PIXELS
+        if pixels > limit:
+            size = f"{image.width}x{image.height}"
+            raise UnusableError(Reason.TOO_LARGE, f"{size} is over {limit // 10**6} megapixels")
+        with _ONE_LARGE_IMAGE if pixels > _LARGE_PIXELS and not scales else nullcontext():
+            yield image
 
 
 def exif_of(image: Image.Image) -> Image.Exif:
@@ -101,7 +104,10 @@ def shrink(file: File) -> Shrunk:
         source.load()
         # Read after loading: formats that turn themselves have dropped the tag by then.
         orientation = exif_of(source).get(ExifTags.Base.Orientation, 1)
-        image = _eight_bit(source)
+        # Pixels are picked first, since converting a huge image would hold it two or three times.
+        step = max(source.size) // (3 * LONG_SIDE)
+        picked = max(source.width // max(step, 1), 1), max(source.height // max(step, 1), 1)
+        image = _eight_bit(source.resize(picked, Image.Resampling.NEAREST) if step > 1 else source)
         image.thumbnail((LONG_SIDE, LONG_SIDE), Image.Resampling.BILINEAR)
         image = _to_srgb(image, source.info.get("icc_profile"))
     if orientation in _TURNS:

@@ -14,7 +14,9 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def progress_bar(title: str, total: int | None) -> Iterator[Callable[[int], None]]:
+def progress_bar(
+    title: str, total: int | None, announce: bool = False
+) -> Iterator[Callable[[int], None]]:
     """Yields a function that takes the number of items just done."""
     console = Console(stderr=True)
     bar = progress.Progress(
@@ -30,11 +32,14 @@ def progress_bar(title: str, total: int | None) -> Iterator[Callable[[int], None
     )
     task = bar.add_task(title, total=total)
     logged_at = time.monotonic()
+    if bar.disable and announce:
+        log.info("%s: 0%s", title, f" of {total}" if total else "")
+        logged_at -= _LOG_EVERY_SECONDS - 1
 
     def advance(count: int) -> None:
         nonlocal logged_at
         bar.advance(task, count)
-        if bar.disable and time.monotonic() - logged_at > _LOG_EVERY_SECONDS:
+        if count and bar.disable and time.monotonic() - logged_at > _LOG_EVERY_SECONDS:
             logged_at = time.monotonic()
             log.info("%s: %d%s", title, bar.tasks[0].completed, f" of {total}" if total else "")
 

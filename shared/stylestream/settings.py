@@ -145,12 +145,7 @@ class AlertSettings(BaseSettings):
     )
 
 
-class Settings(AlertSettings, ClusterSettings, ServerSettings, ModelSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="STYLESTREAM_", toml_file="stylestream.toml", env_ignore_empty=True
-    )
-
-    data: Path = Field(Path("stylestream-data"), description="The data folder")
+class FeedSettings(BaseSettings):
     cities: Path | None = Field(None, description="A table of your own cities")
     date_order: Literal["dmy", "mdy"] | None = Field(
         None, description="How to read a date such as 03/04/2024: `dmy` or `mdy`"
@@ -158,6 +153,43 @@ class Settings(AlertSettings, ClusterSettings, ServerSettings, ModelSettings):
     private_networks: Annotated[list[Network], NoDecode] = Field(
         [], description="Networks such as `10.2.0.0/16` that a photo's URL may lead to"
     )
+    downloads: int = Field(16, ge=1, le=128, description="Downloads at once")
+    downloads_per_host: int = Field(6, ge=1, le=128, description="Of those, from one server")
+    contact: str | None = Field(
+        None, max_length=200, description="Your email or URL, for the servers that you ask"
+    )
+    poll_seconds: float | None = Field(
+        None, gt=0, description="Between looks at a followed source; suited to each if unset"
+    )
+    flickr_key: SecretStr = Field(SecretStr(""), description="For `flickr:CITY`")
+    licences: Literal["open", "cc", "any"] = Field(
+        "open", description="Of Flickr's photos: `open`, `cc` (with NC and ND too) or `any`"
+    )
+    flickr_url: str = Field("https://api.flickr.com/services/rest/", description="Its API")
+    commons_url: str = Field("https://commons.wikimedia.org/w/api.php", description="Its API")
+    yfcc_mirror: str | None = Field(
+        None, description="A copy of YFCC100M's photos, such as `s3://multimedia-commons`"
+    )
+    push_token: SecretStr = Field(
+        SecretStr(""), description="For `POST /photos`; made in the data folder if unset"
+    )
+    max_spooled: int = Field(
+        2000, ge=1, description="`run --listen` answers 429 while this many pushed photos wait"
+    )
+    retention_days: int | None = Field(
+        None,
+        ge=1,
+        le=50_000,
+        description="Street photos taken longer ago are removed; kept if unset",
+    )
+
+
+class Settings(AlertSettings, FeedSettings, ClusterSettings, ServerSettings, ModelSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="STYLESTREAM_", toml_file="stylestream.toml", env_ignore_empty=True
+    )
+
+    data: Path = Field(Path("stylestream-data"), description="The data folder")
     ftd_threshold: float | None = Field(
         None,
         ge=0,
@@ -183,7 +215,7 @@ class Settings(AlertSettings, ClusterSettings, ServerSettings, ModelSettings):
     def _split_list(cls, value: Any) -> Any:
         return value.replace(",", " ").split() if isinstance(value, str) else value
 
-    @field_validator("alert_period", "date_order", "device", mode="before")
+    @field_validator("alert_period", "date_order", "device", "licences", mode="before")
     @classmethod
     def _small_letters(cls, value: Any) -> Any:
         return value.lower() if isinstance(value, str) else value

@@ -1,17 +1,20 @@
 """Tables as people save them: CSV in any dialect, TSV, JSON Lines or Parquet."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import chardet
 import msgspec
 
 from stylestream.errors import UserError
+from stylestream.locations import Location, open_content, shown, suffixes
 
 MAX_LINE = 2**20  # characters
 _SAMPLE_BYTES = 2**22
@@ -33,14 +36,18 @@ class Row(NamedTuple):
 class Table:
     """`columns` gives the other spellings of each name. Case and punctuation do not count."""
 
-    path: Path
+    path: Location
     columns: Mapping[str, Sequence[str]]
     needs_one_of: Sequence[str]
+    title: str = ""
+
+    def __str__(self) -> str:
+        return self.title or shown(self.path)
 
     def __iter__(self) -> Iterator[Row]:
-        suffix = self.path.suffix.lower()
+        suffix, _ = suffixes(self.path)
         if suffix in (".xlsx", ".xls", ".ods", ".numbers"):
-            raise UserError(f"{self.path} is a workbook: save it as CSV")
+            raise UserError(f"{self} is a workbook: save it as CSV")
         if suffix in (".parquet", ".pq"):
             rows = self._parquet()
         elif suffix in (".jsonl", ".ndjson", ".json"):
@@ -50,33 +57,27 @@ class Table:
         return (row for row in rows if row.cells or row.problem)
 
     def _positions(self, header: Sequence[str]) -> dict[str, int]:
-        spelt = [_plain(name) for name in header]
-        positions = {}
-        for name, others in self.columns.items():
-            if found := next((one for one in map(_plain, (name, *others)) if one in spelt), None):
-                if spelt.count(found) > 1:
-                    raise UserError(f"{self.path} has two columns named {name}")
-                positions[name] = spelt.index(found)
-        return positions
+        return _positions(header, self.columns, self)
 
     def _is_header(self, positions: Mapping[str, int]) -> bool:
         return not positions.keys().isdisjoint(self.needs_one_of)
 
     def _no_header(self) -> UserError:
-        return UserError(f"{self.path} has no column named {' or '.join(self.needs_one_of)}")
+        return UserError(f"{self} has no column named {' or '.join(self.needs_one_of)}")
 
     def _lines(self) -> Iterator[str]:
-        with self.path.open("rb") as file:
+        with open_content(self.path) as file:
             sample = file.read(_SAMPLE_BYTES)
         guess = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)
         try:
-            with self.path.open(encoding=guess["encoding"], newline="") as text:
+            with open_content(self.path) as file:
+                text = io.TextIOWrapper(file, guess["encoding"], newline="")
                 for number, line in enumerate(iter(lambda: text.readline(MAX_LINE), ""), 1):
                     if len(line) == MAX_LINE:
-                        raise UserError(f"{self.path}, line {number}: over {MAX_LINE:,} characters")
+                        raise UserError(f"{self}, line {number}: over {MAX_LINE:,} characters")
                     yield line
         except UnicodeError:
-            raise UserError(f"{self.path} is not text in one encoding: save it as UTF-8") from None
+            raise UserError(f"{self} is not text in one encoding: save it as UTF-8") from None
 
     def _separated(self) -> Iterator[Row]:
         skipped, separator, header = self._find_header()
@@ -96,7 +97,7 @@ class Table:
                 else:
                     yield Row(line, _cells(values, positions))
         except csv.Error as error:
-            raise UserError(f"{self.path}, line {line}: {error}") from None
+            raise UserError(f"{self}, line {line}: {error}") from None
 
     def _find_header(self) -> tuple[int, str, list[str]]:
         """The line near the top, and the separator, that give the most known column names."""
@@ -114,7 +115,7 @@ class Table:
     def _json_lines(self) -> Iterator[Row]:
         for number, line in enumerate(self._lines(), 1):
             if (number == 1 and line.strip().startswith("[")) or line.strip() == "{":
-                raise UserError(f"{self.path} is not JSON Lines: write one object on each line")
+                raise UserError(f"{self} is not JSON Lines: write one object on each line")
             if not line.strip():
                 continue
             try:
@@ -126,11 +127,15 @@ class Table:
             yield Row(number, cells, "" if cells or not record else "no known field")
 
     def _parquet(self) -> Iterator[Row]:
+        with open_content(self.path, seeking=True) as content:
+            yield from self._parquet_rows(content)
+
+    def _parquet_rows(self, content: IO[bytes]) -> Iterator[Row]:
         import pyarrow
         from pyarrow import parquet
 
         try:
-            file = parquet.ParquetFile(self.path)
+            file = parquet.ParquetFile(content)
             names = file.schema_arrow.names
             positions = self._positions(names)
             if not self._is_header(positions):
@@ -141,9 +146,28 @@ class Table:
             for number, record in enumerate(records, 1):
                 yield Row(number, _cells([record[names[at]] for at in positions.values()], wanted))
         except pyarrow.ArrowException as error:
-            raise UserError(f"{self.path} is not readable as Parquet: {error}") from None
+            raise UserError(f"{self} is not readable as Parquet: {error}") from None
 
 
+def cells_of(record: Mapping[str, object], columns: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    """For one record that comes without a table."""
+    return _cells(list(record.values()), _positions(list(record), columns, "the request"))
+
+
+def _positions(
+    header: Sequence[str], columns: Mapping[str, Sequence[str]], whose: object
+) -> dict[str, int]:
+    spelt = [_plain(name) for name in header]
+    positions = {}
+    for name, others in columns.items():
+        if found := next((one for one in map(_plain, (name, *others)) if one in spelt), None):
+            if spelt.count(found) > 1:
+                raise UserError(f"{whose} has two columns named {name}")
+            positions[name] = spelt.index(found)
+    return positions
+
+
+@lru_cache(1024)
 def _plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 

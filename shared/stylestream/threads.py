@@ -2,8 +2,9 @@
 
 import os
 import sys
+import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -31,6 +32,18 @@ def in_order(
     finally:
         pool.shutdown(cancel_futures=True)
         blas.restore_original_limits()
+
+
+def gathered(items: Iterable[Item], most: int, seconds: float) -> Iterator[list[Item]]:
+    """In lists, each of which ends with the first item that finds it full or old."""
+    some, since = list[Item](), time.monotonic()
+    for item in items:
+        some.append(item)
+        if len(some) >= most or time.monotonic() - since >= seconds:
+            yield some
+            some, since = [], time.monotonic()
+    if some:
+        yield some
 
 
 def cores() -> int:

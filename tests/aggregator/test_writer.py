@@ -17,8 +17,8 @@ def writer(database, origin):
 
 def test_a_sighting_shows_its_codeword_styles_and_descriptor(database, origin, writer):
     about = facts(1, city="Tokyo", taken_at="2024-03-31T20:30", photographer="Ann Example")
-    assert writer.write([]) == 0
-    assert writer.write([seen(origin, about, [7])]) == 1
+    assert writer.write([]).new == 0
+    assert writer.write([seen(origin, about, [7])]).new == 1
     ((*row, descriptor),) = database.rows(
         "SELECT person, city, toString(taken_at), toString(local_time), codebook, codeword, "
         "family, sexy, styles['sexy'], descriptor FROM sightings"
@@ -33,7 +33,7 @@ def test_a_sighting_shows_its_codeword_styles_and_descriptor(database, origin, w
 def test_new_facts_alone_move_a_photo_with_its_sightings(database, origin, writer):
     writer.write([seen(origin, facts(1), [3, 4])])
     roll_up(database)
-    assert writer.write([facts(1, offered_at=2, city="Seoul", taken_at="2020-01-10")]) == 0
+    assert writer.write([facts(1, offered_at=2, city="Seoul", taken_at="2020-01-10")]).new == 0
     roll_up(database)
     assert database.rows(
         "SELECT city, window_start, codeword FROM histograms WHERE period = 'year' ORDER BY 3"

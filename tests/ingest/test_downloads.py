@@ -5,11 +5,18 @@ from ipaddress import ip_network
 import pytest
 
 from stylestream.errors import Reason, UnusableError
-from stylestream.ingest import downloads
-from stylestream.ingest.downloads import download, may_reach
+from stylestream.ingest import connections, downloads
+from stylestream.ingest.connections import may_reach
+from stylestream.ingest.downloads import Downloads
+from stylestream.settings import Settings
+from stylestream.threads import in_order
 from tests.servers import website
 
 OURS = [ip_network("127.0.0.1/32")]
+
+
+def download(url, allowed=OURS):
+    return Downloads(Settings(private_networks=allowed)).fetch(url)
 
 
 def reason_for(url, allowed=OURS):
@@ -46,7 +53,7 @@ def test_a_redirect_is_checked_again(monkeypatch):
             file.seek(0)
             assert file.read() == b"photo"
         verdicts = iter([True, False])
-        monkeypatch.setattr(downloads, "may_reach", lambda *_: next(verdicts))
+        monkeypatch.setattr(connections, "may_reach", lambda *_: next(verdicts))
         assert reason_for(f"{site}/a") == Reason.FORBIDDEN_URL
 
 
@@ -81,3 +88,47 @@ def test_size_and_time_are_bounded(monkeypatch):
 )
 def test_what_is_no_web_address_is_a_reject(url):
     assert reason_for(url) in (Reason.FORBIDDEN_URL, Reason.DOWNLOAD_FAILED)
+
+
+def test_flickrs_stand_in_means_gone():
+    pages = {"/a.jpg": lambda to: to.reply(302, Location="/images/photo_unavailable_l.png")}
+    with website(pages) as site:
+        assert reason_for(f"{site}/a.jpg") == Reason.GONE
+
+
+def test_retry_after_holds_back_every_request_to_that_server():
+    times = []
+
+    def page(to):
+        times.append(time.monotonic())
+        to.reply(429 if len(times) == 1 else 200, b"x", Retry_After=1)
+
+    fetch = Downloads(Settings(private_networks=OURS, downloads_per_host=1)).fetch
+    with website({"/a": page}) as site:
+        assert [one.read() for one in in_order(fetch, [f"{site}/a"] * 4, 4)] == [b"x"] * 4
+    assert times[1] - times[0] >= 1
+
+
+def test_a_server_that_asks_for_an_hour_is_left_alone():
+    asked = []
+    pages = {"/a": lambda to: (asked.append(1), to.reply(503, Retry_After=3600))}
+    fetch = Downloads(Settings(private_networks=OURS)).fetch
+    with website(pages) as site:
+        for _ in range(2):
+            with pytest.raises(UnusableError, match="left alone"):
+                fetch(f"{site}/a")
+    assert asked == [1]
+
+
+def test_one_server_gets_a_few_connections_which_are_used_again():
+    ports = set()
+
+    def page(to):
+        ports.add(to.client_address[1])
+        time.sleep(0.02)
+        to.reply(200, b"x")
+
+    fetch = Downloads(Settings(private_networks=OURS, downloads_per_host=3)).fetch
+    with website({"/a": page}, "HTTP/1.1") as site:
+        assert len(list(in_order(fetch, [f"{site}/a"] * 60, 16))) == 60
+    assert 2 <= len(ports) <= 3

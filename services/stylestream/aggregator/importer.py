@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 
 from stylestream.aggregator import rows
+from stylestream.aggregator.erasing import erase_forgotten
 from stylestream.aggregator.writer import Writer
 from stylestream.codebook.codewords import Codeword
 from stylestream.errors import UserError
@@ -37,6 +38,7 @@ class Importer:
             asked = {"batch": batch_id, "book": book, "source": self.source, "file": self.file}
             for part in range(parts):
                 self.database.run(statement("import_photos"), part=part, parts=parts, **asked)
+            erase_forgotten(self.database)
         finally:
             self.database.run(f"ALTER TABLE import_rows DROP PARTITION {batch_id}")
 

@@ -7,7 +7,7 @@ from stylestream.aggregator.rows import codes_of, spans_of
 from stylestream.store.codebooks import Live
 from stylestream.store.database import Database, statement
 
-_VERSION, _CODING, _CODES, _DESCRIPTORS = 3, 18, 19, 22  # columns of photo_rows
+_VERSION, _CODING, _CODES, _DESCRIPTORS = 3, 21, 22, 25  # columns of photo_rows
 _ROWS_AT_ONCE = 50_000
 
 

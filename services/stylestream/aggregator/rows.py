@@ -14,7 +14,7 @@ import numpy as np
 from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
-from stylestream.events import PERCEPTUAL_HASH_BYTES, City, Facts, SeenPhoto
+from stylestream.events import PERCEPTUAL_HASH_BYTES, City, Facts, Reject, SeenPhoto
 from stylestream.store.codebooks import Live
 from stylestream.vision.heads import STYLES, Heads, descriptors_from
 
@@ -24,7 +24,7 @@ _encode = msgspec.msgpack.Encoder().encode
 _STYLE_STEPS = 10_000
 
 Columns = Sequence[Any]
-_NO_DETAILS = (None, None, 0, "", "", "", "", None)
+_NO_DETAILS = (None, None, 0, "", "", "", "", "", "", "", None)
 _NO_CONTENT: Columns = (0, 0, bytes(PERCEPTUAL_HASH_BYTES), 0, 0, {}, [], [], [], [], [], 0)
 
 
@@ -67,8 +67,17 @@ def photographer_hash(name: str, salt: bytes) -> int:
 
 def filing_of(facts: Facts, salt: bytes) -> Filing:
     city, day, *times = placed(facts.city, facts.taken_at)
-    credit = photographer_hash(facts.photographer, salt), facts.source, facts.licence
-    details = *times, *credit, facts.brand, facts.season, facts.sportive
+    whence = photographer_hash(facts.photographer, salt), facts.source, facts.feed
+    details = (
+        *times,
+        *whence,
+        facts.licence,
+        facts.credit,
+        facts.page,
+        facts.brand,
+        facts.season,
+        facts.sportive,
+    )
     facts_hash = xxh3_64_intdigest(_encode((city, day, details)))
     return Filing(facts.offered_at, Shelf(city, day), facts_hash, details)
 
@@ -128,3 +137,12 @@ def photo_row(photo_id: str, filing: Filing, content: Columns) -> Columns:
 def deleted_row(photo_id: str, shelf: Shelf, version: int) -> Columns:
     key = shelf.city, shelf.day, bytes.fromhex(photo_id)
     return *key, version, True, 0, *_NO_DETAILS, *_NO_CONTENT
+
+
+def reject_row(reject: Reject) -> Columns:
+    key = hash64(reject.source.encode()), reject.offered_at
+    return *key, reject.source, reject.reason, reject.detail, reject.feed
+
+
+def cure_row(source_hash: int, version: int) -> Columns:
+    return source_hash, version, "", "", "", ""

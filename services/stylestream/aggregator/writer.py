@@ -5,25 +5,33 @@ import threading
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from datetime import timedelta
+from typing import NamedTuple
 
 from more_itertools import chunked
 from msgspec.structs import astuple
 
 from stylestream.aggregator import rows
+from stylestream.aggregator.erasing import erase_forgotten
 from stylestream.aggregator.rows import Columns, Filing, Shelf
+from stylestream.aggregator.screen import Screen
 from stylestream.errors import UserError
-from stylestream.events import City, Facts, Reject, SeenPhoto
+from stylestream.events import City, Facts, Outcome, Reject, SeenPhoto
 from stylestream.store.codebooks import Codebooks
 from stylestream.store.database import ITEMS_PER_QUERY, Database, statement
 from stylestream.store.origin import Origin
 from stylestream.windows import EPOCH
 
-# Facts alone stand for a photo that the store has already: its pixels were not looked at again.
-Outcome = SeenPhoto | Facts | Reject
+
+class Written(NamedTuple):
+    new: int  # photos
+    ends: list[Facts | Reject]  # of each outcome
 
 
 class Writer:
-    def __init__(self, database: Database, origin: Origin) -> None:
+    def __init__(
+        self, database: Database, origin: Origin, retention_days: int | None = None
+    ) -> None:
+        self.screen = Screen(database, origin.salt, retention_days)
         self._database = database
         self._origin = origin
         self._codebooks = Codebooks(database)
@@ -41,8 +49,10 @@ class Writer:
                 found[photo_id.hex()].append(Filing(version, shelf, facts_hash))
         return dict(found)
 
-    def write(self, outcomes: Sequence[Outcome]) -> int:
-        """Returns the number of new photos. A photo's row goes in after all that it refers to."""
+    def write(self, outcomes: Sequence[Outcome]) -> Written:
+        """A photo's row goes in after all that it refers to."""
+        rules = self.screen.refresh()
+        outcomes, refused = self.screen.sift(outcomes)
         seen = [one for one in outcomes if isinstance(one, SeenPhoto)]
         if any(photo.heads != self._origin.heads.fingerprint for photo in seen):
             raise UserError("these sightings come from other heads than the store was filled with")
@@ -62,7 +72,11 @@ class Writer:
             self._add_thumbnails(new)
             self._database.insert("photo_rows", self._photo_rows(claims, stored, contents))
             self._update_rejects([one for one in outcomes if isinstance(one, Reject)], offers)
-        return len(new)
+        # Something was forgotten while this batch, or an earlier try at it, was under way.
+        if self.screen.refresh() != rules or self.filings(refused):
+            erase_forgotten(self._database)
+        ends = [one.facts if isinstance(one, SeenPhoto) else one for one in outcomes]
+        return Written(len(new), ends)
 
     def add_cities(self, cities: set[City]) -> None:
         self._database.insert("city_rows", map(astuple, cities - self._cities))
@@ -118,23 +132,11 @@ class Writer:
 
     def _update_rejects(self, rejects: Sequence[Reject], admitted: Sequence[Facts]) -> None:
         """A source that was rejected and has now been admitted is a reject no more."""
-        self._database.insert(
-            "reject_rows",
-            (
-                (
-                    rows.hash64(one.source.encode()),
-                    one.offered_at,
-                    one.source,
-                    one.reason,
-                    one.detail,
-                )
-                for one in rejects
-            ),
-        )
+        self._database.insert("reject_rows", map(rows.reject_row, rejects))
         if not admitted or not self._database.rows("SELECT 1 FROM reject_rows LIMIT 1"):
             return
         by_age = sorted(admitted, key=lambda facts: facts.offered_at)
         versions = {rows.hash64(facts.source.encode()): facts.offered_at for facts in by_age}
         for hashes in chunked(versions, 4 * ITEMS_PER_QUERY):
             cured = self._database.rows(statement("rejected_sources"), hashes=hashes)
-            self._database.insert("reject_rows", ((h, versions[h], "", "", "") for (h,) in cured))
+            self._database.insert("reject_rows", (rows.cure_row(h, versions[h]) for (h,) in cured))

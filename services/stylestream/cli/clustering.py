@@ -1,38 +1,40 @@
 """`produce`, `replay` and `repository`."""
 
 import logging
-import time
-from collections.abc import Sequence
-from contextlib import closing
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from stylestream.cli.stopping import end_if_stopped, stopping_gently
 from stylestream.kafka.broker import Broker, Topic
 from stylestream.settings import Settings
+
+if TYPE_CHECKING:
+    from stylestream.ingest.feed import Feed
+    from stylestream.ingest.request import Mode, Request
 
 log = logging.getLogger(__name__)
 
 
-def produce(settings: Settings, sources: Sequence[Path], again: bool) -> None:
+def produce(
+    settings: Settings, request: "Request", mode: "Mode", listen: str | None = None
+) -> "Feed":
+    from stylestream.cli.feeding import feeding
     from stylestream.cli.tallies import print_tally
-    from stylestream.ingest.admit import Admission
-    from stylestream.ingest.sources import open_feed
-    from stylestream.progress import progress_bar
     from stylestream.runtimes.cluster import producer
 
-    started = time.monotonic()
-    feed, admission = open_feed(sources, settings.date_order), Admission(settings)
-    with (
-        stopping_gently() as stop,
-        progress_bar("Photos", feed.total) as advance,
-        closing(admission.identify_all(feed.offers)) as identified,
-    ):
-        tally = producer.produce(Broker(settings), identified, advance, stop, again)
-    print_tally(tally, time.monotonic() - started, "sent", "sent before")
+    broker = Broker(settings)
+    with feeding(settings, request, mode) as (feed, tally), ExitStack() as resources:
+        if listen:
+            from stylestream.ingest.push import listening
+            from stylestream.runtimes.cluster.pushing import pushing_to
+
+            sink = resources.enter_context(pushing_to(broker, tally))
+            resources.enter_context(listening(settings, listen, sink, request.city))
+        producer.produce(broker, feed, tally)
+    print_tally(tally, "sent", "sent before")
     if tally.duplicates and not tally.stored:
         log.info("--again sends them again.")
-    end_if_stopped(stop)
+    return feed
 
 
 def replay(settings: Settings, topic: Topic) -> None:

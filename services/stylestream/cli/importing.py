@@ -1,6 +1,5 @@
 """`import`."""
 
-import time
 from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -25,7 +24,7 @@ _ROWS_AT_ONCE = 50_000
 
 
 def import_table(settings: Settings, path: Path, codebook: str, source: str | None) -> None:
-    started, tally = time.monotonic(), Tally()
+    tally = Tally()
     table = CodedTable(path, Atlas(settings.cities), settings.date_order)
     batches = chunked(table, _ROWS_AT_ONCE)
     first = next(batches, [])
@@ -46,7 +45,7 @@ def import_table(settings: Settings, path: Path, codebook: str, source: str | No
             importer = Importer(database, origin, codebook or "imported", table.name, source or "")
             importer.run(counted(advance))
         catch_up(database)
-        imported, seconds = tally.offered - tally.rejects.total(), time.monotonic() - started
+        imported, seconds = tally.offered - tally.rejects.total(), tally.seconds
         print(f"{imported} sightings imported in {seconds:.1f} s, {tally.rejects.total()} rejects")
         print_rejects(tally)
         review(database, origin, settings)

@@ -1,10 +1,12 @@
 """The commands and their options. Each imports its work only when run, so that --help is quick."""
 
+import errno
 import gc
 import io
 import logging
 import os
 import signal
+import sqlite3
 import sys
 from datetime import datetime
 from pathlib import Path
@@ -13,8 +15,9 @@ from typing import Annotated, Literal, cast
 import typer
 from typer import Argument, Option
 
-from stylestream.cli import alert_commands, codebook_commands
+from stylestream.cli import alert_commands, codebook_commands, feed_commands
 from stylestream.cli.options import (
+    DAY_FORMATS,
     Cities,
     Data,
     DateOrder,
@@ -22,11 +25,10 @@ from stylestream.cli.options import (
     HeadsFolder,
     Kafka,
     Labels,
-    Sources,
     Triton,
     settings_of,
 )
-from stylestream.errors import Reason, UserError
+from stylestream.errors import FULL_DISK, UserError
 from stylestream.windows import Period
 
 app = typer.Typer(
@@ -38,6 +40,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
+app.registered_commands += feed_commands.app.registered_commands
 app.add_typer(alert_commands.app, name="alerts")
 app.add_typer(codebook_commands.app, name="codebook")
 
@@ -57,23 +60,6 @@ def common(
     version: Annotated[bool, Option("--version", callback=_print_version, is_eager=True)] = False,
 ) -> None:
     context.obj = data
-
-
-@app.command()
-def run(
-    context: typer.Context,
-    sources: Sources,
-    data: Data = None,
-    cities: Cities = None,
-    date_order: DateOrder = None,
-    heads: HeadsFolder = None,
-    triton: Triton = None,
-) -> None:
-    """Take photos through the whole pipeline, in this process."""
-    from stylestream.cli import running
-
-    flags = {"cities": cities, "date_order": date_order, "heads": heads, "triton_url": triton}
-    running.run(settings_of(context, data, **flags), sources)
 
 
 @app.command()
@@ -123,7 +109,7 @@ def trends(
     period: Annotated[Period, Option(case_sensitive=False)] = Period.MONTH,
     window: Annotated[
         datetime | None,
-        Option(formats=["%Y-%m-%d", "%Y-%m", "%Y"], help="A day in the window [the latest]."),
+        Option(formats=DAY_FORMATS, help="A day in the window [the latest]."),
     ] = None,
     top: Annotated[int, Option(min=1, max=10**6, help="Codewords of each kind in a city.")] = 5,
     data: Data = None,
@@ -156,19 +142,6 @@ def import_table(
 
 
 @app.command()
-def rejects(
-    context: typer.Context,
-    reason: Annotated[Reason | None, Option(case_sensitive=False)] = None,
-    data: Data = None,
-    form: FormatOption = "table",
-) -> None:
-    """List what could not be used, and why."""
-    from stylestream.cli import listings
-
-    listings.rejects(settings_of(context, data), reason, form)
-
-
-@app.command()
 def status(
     context: typer.Context, data: Data = None, kafka: Kafka = None, form: FormatOption = "table"
 ) -> None:
@@ -176,23 +149,6 @@ def status(
     from stylestream.cli import listings
 
     listings.status(settings_of(context, data, kafka=kafka), form)
-
-
-@app.command()
-def produce(
-    context: typer.Context,
-    sources: Sources,
-    again: Annotated[bool, Option("--again", help="Also send what was sent before.")] = False,
-    kafka: Kafka = None,
-    data: Data = None,
-    cities: Cities = None,
-    date_order: DateOrder = None,
-) -> None:
-    """Put photos on Kafka, for the workers."""
-    from stylestream.cli import clustering
-
-    settings = settings_of(context, data, kafka=kafka, cities=cities, date_order=date_order)
-    clustering.produce(settings, sources, again)
 
 
 @app.command()
@@ -272,18 +228,28 @@ def evaluate(
     modelling.evaluate(settings_of(context, heads=heads), labels, boxes, form)
 
 
+class _ToStandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        """Looks the stream up each time: a progress bar swaps it, to keep messages above itself."""
+        print(self.format(record), file=sys.stderr)
+
+
 def main() -> None:
     gc.set_threshold(200_000)  # batches are many small lists without cycles: looking took a third
     cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     log = logging.getLogger("stylestream")
-    log.addHandler(logging.StreamHandler())
+    log.addHandler(_ToStandardError())
     log.setLevel(logging.INFO)
     try:
         app()
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(128 + signal.SIGPIPE)
+    except sqlite3.OperationalError as error:
+        sys.exit(f"error: the data folder cannot be written, and may be full: {error}")
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            sys.exit(f"error: {FULL_DISK}")
         sys.exit(
             f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}"
         )

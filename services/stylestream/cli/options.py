@@ -9,12 +9,13 @@ from typer import Argument, Option
 if TYPE_CHECKING:
     from stylestream.settings import Settings
 
+DAY_FORMATS = ["%Y-%m-%d", "%Y-%m", "%Y"]
+
 Format = Literal["table", "csv", "json"]
 FormatOption = Annotated[Format, Option("--format", case_sensitive=False, help="JSON is by line.")]
 Data = Annotated[Path | None, Option(metavar="DIR", help="Data folder [./stylestream-data].")]
 HeadsFolder = Annotated[Path | None, Option(metavar="DIR", help="A folder written by `train`.")]
 Cities = Annotated[Path | None, Option(metavar="FILE", help="A table of your own cities.")]
-Sources = Annotated[list[Path], Argument(metavar="SOURCE...", help="Folders, manifests or photos.")]
 DateOrder = Annotated[
     Literal["dmy", "mdy"] | None,
     Option(case_sensitive=False, help="How to read a date such as 03/04/2024."),

@@ -31,7 +31,7 @@ def stopping_gently() -> Iterator[Stop]:
             signal.signal(number, handler)
 
 
-def end_if_stopped(stop: Stop) -> None:
-    if stop.asked:
+def end_if_stopped(stop: Event) -> None:
+    if isinstance(stop, Stop) and stop.asked:
         log.info("Stopped early. The same command goes on from here.")
         raise SystemExit(128 + signal.SIGINT)

@@ -2,24 +2,32 @@
 
 import hashlib
 from collections.abc import Generator, Iterable
+from contextlib import closing, suppress
+from dataclasses import replace
 from datetime import datetime
-from pathlib import Path
-from typing import NamedTuple
+from threading import Event
+from typing import NamedTuple, TypeVar
 from zoneinfo import ZoneInfo
 
 from PIL import Image
 
-from stylestream.errors import Reason, UnusableError
+from stylestream.errors import Reason, StoppedError, UnusableError
 from stylestream.events import MAX_JPEG_BYTES, City, Facts, Photo, Reject
 from stylestream.images import File, reading, shrink
 from stylestream.ingest.appearance import is_greyscale, perceptual_hash
-from stylestream.ingest.downloads import download
+from stylestream.ingest.downloads import Downloads
 from stylestream.ingest.exif import Exif, read_exif
-from stylestream.ingest.offers import Offer
+from stylestream.ingest.offers import InBucket, Offer, credit_for
 from stylestream.places.atlas import Atlas
 from stylestream.settings import Settings
 from stylestream.threads import cores, in_order
 from stylestream.vision.pictures import to_jpeg
+
+Passing = TypeVar("Passing", bound=Photo | Facts | Reject)
+
+_PATIENCE_SECONDS = 900
+# Old data sets hold Flickr's "photo unavailable" picture in place of deleted photos.
+_STAND_IN_BYTES, _STAND_IN_MD5 = 2051, "880a7a58e05d3e83797f27573bb6d35c"
 
 
 class Identified(NamedTuple):
@@ -28,53 +36,78 @@ class Identified(NamedTuple):
 
 
 class Admission:
-    def __init__(self, settings: Settings) -> None:
-        self._atlas = Atlas(settings.cities)
-        self._private_networks = settings.private_networks
+    """With `stop`, a busy server is waited for long. Without, somebody is waiting for us."""
+
+    def __init__(self, settings: Settings, stop: Event | None = None) -> None:
+        self.atlas = Atlas(settings.cities)
+        self.downloads = (
+            Downloads(settings, stop, _PATIENCE_SECONDS) if stop else Downloads(settings)
+        )
+        self._downloads_at_once = settings.downloads
 
     def identify_all(
-        self, offers: Iterable[Offer | Reject]
-    ) -> Generator[Identified | Reject, None, None]:
-        return in_order(self.identify, offers, cores())
+        self, offers: Iterable[Offer | Passing]
+    ) -> Generator[Identified | Reject | Passing, None, None]:
+        fetched: Generator[Offer | Reject | Passing, None, None]
+        fetched = in_order(self._fetch, offers, self._downloads_at_once)
+        with suppress(StoppedError), closing(fetched):
+            yield from in_order(self.identify, fetched, cores())
 
-    def identify(self, offer: Offer | Reject) -> Identified | Reject:
+    def identify(self, offer: Offer | Passing) -> Identified | Reject | Passing:
         """Gives the photo its id, city and time. Its position goes no further."""
-        if isinstance(offer, Reject):
+        if not isinstance(offer, Offer):
             return offer
         try:
-            place = offer.place
-            file = place if isinstance(place, Path) else download(place, self._private_networks)
+            file = self._file(offer)
             return Identified(self._facts(offer, file), file)
         except UnusableError as error:
-            return Reject.of(offer.source, offer.offered_at, error)
+            return Reject.of(offer.source, offer.offered_at, error, offer.feed)
+
+    def _fetch(self, offer: Offer | Passing) -> Offer | Reject | Passing:
+        if not isinstance(offer, Offer):
+            return offer
+        try:
+            return replace(offer, place=self._file(offer))
+        except UnusableError as error:
+            return Reject.of(offer.source, offer.offered_at, error, offer.feed)
+
+    def _file(self, offer: Offer) -> File:
+        place = offer.place
+        return self.downloads.fetch(place) if isinstance(place, str | InBucket) else place
 
     def _facts(self, offer: Offer, file: File) -> Facts:
-        exif = read_exif(file)
-        city = None if offer.brand else _city(offer, exif, self._atlas)
+        exif, photo_id = read_exif(file), content_id(file)
+        city = None if offer.brand else _city(offer, exif, self.atlas)
         taken_at = offer.taken_at or exif.taken_at
         if city and not taken_at:
             raise UnusableError(Reason.NO_DATE, "no full, credible date is given, nor in the EXIF")
+        photographer = offer.photographer or exif.photographer
         return Facts(
-            photo_id=_content_id(file),
+            photo_id=photo_id,
             source=offer.source,
             offered_at=offer.offered_at,
             city=city,
             taken_at=taken_at and with_zone(taken_at, city.timezone if city else "UTC"),
-            photographer=offer.photographer or exif.photographer,
+            photographer=photographer,
             licence=offer.licence,
+            credit=offer.credit or credit_for(offer.licence, photographer),
+            page=offer.page,
+            feed=offer.feed,
             brand=offer.brand,
             season=offer.season,
             sportive=offer.sportive,
         )
 
 
-def admit(identified: Identified) -> Photo | Reject:
+def admit(item: Identified | Passing) -> Photo | Reject | Passing:
     """Shrinks the photo and strips its metadata."""
-    facts, file = identified
+    if not isinstance(item, Identified):
+        return item
+    facts, file = item
     try:
         image, original_wh = shrink(file)
     except UnusableError as error:
-        return Reject.of(facts.source, facts.offered_at, error)
+        return Reject.of(facts.source, facts.offered_at, error, facts.feed)
     return Photo(facts, fitted(image), original_wh, perceptual_hash(image), is_greyscale(image))
 
 
@@ -88,14 +121,22 @@ def with_zone(moment: datetime, timezone: str) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=ZoneInfo(timezone))
 
 
+def content_id(file: File) -> str:
+    with reading(file) as content:
+        start = content.read(_STAND_IN_BYTES + 1)
+        if hashlib.md5(start, usedforsecurity=False).hexdigest() == _STAND_IN_MD5:
+            raise UnusableError(Reason.GONE, "this is Flickr's picture for an unavailable photo")
+        digest = hashlib.sha256(start)
+        while chunk := content.read(2**20):
+            digest.update(chunk)
+    return digest.hexdigest()[:32]
+
+
 def _city(offer: Offer, exif: Exif, atlas: Atlas) -> City:
     if offer.city and not offer.position:
         return atlas.named(offer.city)
     if position := offer.position or exif.position:
         return atlas.at(position)
+    if offer.city_if_none:
+        return atlas.named(offer.city_if_none)
     raise UnusableError(Reason.NO_PLACE, "no valid position or city is given, nor in the EXIF")
-
-
-def _content_id(file: File) -> str:
-    with reading(file) as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()[:32]

@@ -54,7 +54,7 @@ class CodedTable:
                     raise UnusableError(Reason.BAD_ROW, problem or "the row has no photo_id")
                 yield self._sighting(cells)
             except UnusableError as error:
-                yield Reject.of(f"{self.name}:{line}", stamp(), error)
+                yield Reject.of(f"{self.name}:{line}", stamp(), error, self.name)
 
     def _sighting(self, cells: Mapping[str, str]) -> CodedSighting:
         if max(len(cells["photo_id"]), len(cells.get("brand", ""))) > MAX_TEXT:

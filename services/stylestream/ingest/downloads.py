@@ -1,140 +1,155 @@
-"""Fetches a photo by URL. A URL from a feed must not reach into the network that we run in."""
+"""Fetches by URL: politely, with retries, and within bounds of size and time."""
 
-import ipaddress
-import socket
+import re
 import tempfile
-import threading
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import ExitStack, suppress
-from io import BufferedRandom
-from typing import Any
+from functools import cached_property, lru_cache, partial
+from importlib.metadata import version
+from itertools import count
+from threading import Event
+from typing import IO, Any
+from urllib.parse import quote, urljoin
 
 import urllib3
-from urllib3.connection import HTTPConnection, HTTPSConnection
-from urllib3.exceptions import HTTPError
+from urllib3.exceptions import HTTPError, InvalidHeader, LocationValueError, SSLError
 
-from stylestream.errors import Reason, UnusableError
-from stylestream.images import MAX_FILE_BYTES
-from stylestream.settings import Network
+from stylestream.errors import Reason, StoppedError, UnusableError, UserError
+from stylestream.images import MAX_FILE_BYTES, too_large
+from stylestream.ingest.connections import deadline, guarded_pools
+from stylestream.ingest.manners import Manners
+from stylestream.ingest.offers import InBucket
+from stylestream.locations import NotThereError, is_web, open_raw
+from stylestream.settings import Settings
 
-DEADLINE_SECONDS = 60
-_CONNECT_SECONDS = 5
-_TIMEOUT = urllib3.Timeout(connect=_CONNECT_SECONDS, read=15)
-_RETRIES = urllib3.Retry(
-    total=None,
-    connect=2,
-    read=2,
-    status=3,
-    other=0,
-    redirect=5,
-    status_forcelist=(429, 500, 502, 503, 504),
-    backoff_factor=0.5,
-    retry_after_max=15,
-    raise_on_status=False,
-)
-_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+DEADLINE_SECONDS = 60  # of one request
+_REDIRECTS = 5
+_TRIES, _TRIES_IF_TOLD_WHEN = 4, 8
+_FIRST_BACKOFF_SECONDS = 0.5
+_BUSY, _FAILING = (429, 503), (408, 500, 502, 504)
+_FLICKRS_STAND_IN = re.compile(r"/photo_unavailable\w*\.\w+$")
 
 
-def may_reach(address: str, allowed: Sequence[Network]) -> bool:
-    host = ipaddress.ip_address(address)
-    if isinstance(host, ipaddress.IPv6Address):  # some carry an IPv4 address, and lead to it
-        translated = ipaddress.IPv4Address(host.packed[-4:]) if host in _NAT64 else None
-        host = host.ipv4_mapped or host.sixtofour or translated or host
-    public = host.is_global and not host.is_multicast and not host.is_reserved
-    return public or any(host in network for network in allowed)
+class _PassingError(Exception):
+    """A later try may succeed."""
+
+    def __init__(self, detail: str, busy: bool = False, after: float | None = None) -> None:
+        self.detail, self.busy, self.after = detail, busy, after
 
 
-def download(url: str, allowed: Sequence[Network]) -> BufferedRandom:
-    """Into a file without a name, so that no crash leaves a photo behind."""
-    if not url.lower().startswith(("http://", "https://")):
-        raise UnusableError(Reason.FORBIDDEN_URL, "only http and https are fetched")
-    with ExitStack() as on_failure, _Dialler(allowed) as dialler:
-        file = on_failure.enter_context(tempfile.TemporaryFile())
+class Downloads:
+    """Thread-safe. `patience` is the longest `Retry-After` that is waited out."""
+
+    def __init__(self, settings: Settings, stop: Event | None = None, patience: float = 15) -> None:
+        self._settings, self._stop, self._patience = settings, stop or Event(), patience
+        self._usual = lru_cache(4096)(lambda host: Manners(settings.downloads_per_host))
+        self._agreed: dict[str | None, Manners] = {}
+
+    def keep_to(self, manners: Manners, url: str) -> None:
+        """For a service that states its own limits."""
+        self._agreed[urllib3.util.parse_url(url).netloc] = manners
+
+    def fetch(self, place: str | InBucket) -> IO[bytes]:
+        if isinstance(place, InBucket):
+            return _from_bucket(place.url)
+        for _ in range(1 + _REDIRECTS):
+            if not is_web(place):
+                raise UnusableError(Reason.FORBIDDEN_URL, "only http and https are fetched")
+            if _FLICKRS_STAND_IN.search(place):
+                raise UnusableError(Reason.GONE, "Flickr says that the photo is unavailable")
+            try:
+                answer = self._with_retries(place)
+                if not isinstance(answer, str):
+                    return answer
+                place = urljoin(place, answer)
+            except ValueError:
+                raise UnusableError(Reason.FORBIDDEN_URL, "not a valid URL") from None
+        raise UnusableError(Reason.DOWNLOAD_FAILED, f"over {_REDIRECTS} redirects")
+
+    def _with_retries(self, url: str) -> IO[bytes] | str:
+        host = urllib3.util.parse_url(url).netloc
+        manners = self._agreed.get(host) or self._usual(host)
+        for tried in count(1):
+            backoff = _FIRST_BACKOFF_SECONDS * 2 ** (tried - 1)
+            with manners.turn(self._stop, self._patience):
+                try:
+                    return self._request(url)
+                except _PassingError as error:
+                    failure = error
+                    if error.busy:
+                        manners.hold_back(backoff if error.after is None else error.after)
+            if tried >= (_TRIES if failure.after is None else _TRIES_IF_TOLD_WHEN):
+                break
+            if self._stop.wait(0 if failure.busy else backoff):
+                raise StoppedError
+        raise UnusableError(Reason.DOWNLOAD_FAILED, failure.detail)
+
+    def _request(self, url: str) -> IO[bytes] | str:
+        """The content, or where it has moved."""
+        options: dict[str, Any] = {"preload_content": False, "headers": self._headers}
         try:
             with (
-                dialler.pools() as pools,
-                pools.request("GET", url, preload_content=False) as reply,
+                deadline(DEADLINE_SECONDS),
+                self._pools.urlopen("GET", url, redirect=False, **options) as reply,
             ):
-                _save(reply, file)
-        except HTTPError as error:
-            cause = getattr(error, "reason", None) or error
-            raise UnusableError(Reason.DOWNLOAD_FAILED, type(cause).__name__) from error
-        dialler.check_deadline()
-        file.flush()
+                if reply.status == 200:
+                    return saved(reply.stream(2**16), reply.length_remaining or 0)
+                if moved := reply.get_redirect_location():
+                    return moved
+                raise _refusal(reply)
+        except LocationValueError:
+            raise
+        except SSLError as error:
+            raise UnusableError(Reason.DOWNLOAD_FAILED, f"TLS: {error}") from None
+        except HTTPError as error:  # its text may repeat the URL, and a key in it
+            cause = error.args[-1] if isinstance(error.args[-1], OSError) else type(error).__name__
+            raise _PassingError(str(cause)) from None
+
+    @cached_property
+    def _pools(self) -> urllib3.PoolManager:
+        return guarded_pools(self._settings.private_networks, self._settings.downloads_per_host)
+
+    @cached_property
+    def _headers(self) -> dict[str, str]:
+        contact = quote(self._settings.contact or "", safe="@:/+?=&#~ ")
+        product = f"StyleStream/{version('stylestream')}"
+        return {"User-Agent": f"{product} ({contact})" if contact else product}
+
+
+def _refusal(reply: urllib3.BaseHTTPResponse) -> Exception:
+    detail, after = f"status {reply.status}", None
+    if reply.status not in _BUSY + _FAILING:
+        gone = reply.status in (404, 410)
+        return UnusableError(Reason.GONE if gone else Reason.DOWNLOAD_FAILED, detail)
+    with suppress(InvalidHeader):
+        after = urllib3.Retry().get_retry_after(reply)
+    return _PassingError(detail, reply.status in _BUSY or after is not None, after)
+
+
+def saved(chunks: Iterable[bytes], announced: int = 0) -> IO[bytes]:
+    """In a file without a name, so that no crash leaves a photo behind."""
+    if announced > MAX_FILE_BYTES:
+        raise too_large()
+    with ExitStack() as on_failure:
+        file = on_failure.enter_context(tempfile.TemporaryFile())
+        for chunk in chunks:
+            file.write(chunk)
+            if file.tell() > MAX_FILE_BYTES:
+                raise too_large()
+        file.seek(0)
         on_failure.pop_all()
     return file
 
 
-def _save(reply: urllib3.BaseHTTPResponse, file: BufferedRandom) -> None:
-    if reply.status != 200:
-        reason = Reason.GONE if reply.status in (404, 410) else Reason.DOWNLOAD_FAILED
-        raise UnusableError(reason, f"status {reply.status}")
-    for chunk in reply.stream(2**16):
-        file.write(chunk)
-        if file.tell() + (reply.length_remaining or 0) > MAX_FILE_BYTES:
-            raise UnusableError(Reason.TOO_LARGE, f"larger than {MAX_FILE_BYTES >> 20} MiB")
+def chunks_of(content: IO[bytes]) -> Iterable[bytes]:
+    return iter(partial(content.read, 2**20), b"")
 
 
-class _Dialler:
-    """Opens the connections of one download, redirects included, and cuts them at its deadline.
-
-    It connects to the very address that it checked, so a name cannot change its answer between.
-    """
-
-    def __init__(self, allowed: Sequence[Network]) -> None:
-        self._allowed = allowed
-        self._open: list[socket.socket] = []
-        self._late = False
-        self._timer = threading.Timer(DEADLINE_SECONDS, self._cut)
-        self._timer.daemon = True
-
-    def __enter__(self) -> "_Dialler":
-        self._timer.start()
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._timer.cancel()
-        for connection in self._open:
-            connection.close()
-
-    def pools(self) -> urllib3.PoolManager:
-        def through_us(pool: Any, connection: Any) -> Any:
-            dialled = type(
-                connection.__name__, (connection,), {"_new_conn": lambda it: self._dial(it)}
-            )
-            return type(pool.__name__, (pool,), {"ConnectionCls": dialled})
-
-        headers = {"User-Agent": "StyleStream"}
-        pools = urllib3.PoolManager(headers=headers, retries=_RETRIES, timeout=_TIMEOUT)
-        pools.pool_classes_by_scheme = {
-            "http": through_us(urllib3.HTTPConnectionPool, HTTPConnection),
-            "https": through_us(urllib3.HTTPSConnectionPool, HTTPSConnection),
-        }
-        return pools
-
-    def check_deadline(self) -> None:
-        if self._late:
-            raise UnusableError(Reason.DOWNLOAD_FAILED, f"not done in {DEADLINE_SECONDS} s")
-
-    def _dial(self, to: HTTPConnection) -> socket.socket:
-        try:
-            found = socket.getaddrinfo(to.host, to.port, type=socket.SOCK_STREAM)
-        except UnicodeError as error:
-            raise OSError("not a host name") from error
-        addresses = [str(address[0]) for *_, address in found]
-        if not all(may_reach(address, self._allowed) for address in addresses):
-            cure = "add its network to the setting private_networks"
-            raise UnusableError(Reason.FORBIDDEN_URL, f"{to.host} is not public: {cure}")
-        for address in addresses:
-            self.check_deadline()
-            with suppress(OSError):
-                connection = socket.create_connection((address, to.port), _CONNECT_SECONDS)
-                self._open.append(connection.dup())  # TLS takes the original over
-                return connection
-        raise ConnectionError("no address answers")
-
-    def _cut(self) -> None:
-        self._late = True
-        for connection in self._open:
-            with suppress(OSError):
-                connection.shutdown(socket.SHUT_RDWR)
+def _from_bucket(url: str) -> IO[bytes]:
+    try:
+        with open_raw(url) as content:
+            return saved(chunks_of(content))
+    except NotThereError:
+        raise UnusableError(Reason.GONE, "no such object") from None
+    except UserError as error:
+        raise UnusableError(Reason.DOWNLOAD_FAILED, str(error)) from None

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from pathlib import Path
 
 from stylestream.errors import Reason, UnusableError
 from stylestream.events import MAX_TEXT
-from stylestream.ingest.offers import Offer
+from stylestream.ingest.offers import Offer, Place
 from stylestream.places.listed import POSITION_COLUMNS
 from stylestream.places.sphere import Position, position_if_real
 from stylestream.seasons import season_named
@@ -25,6 +24,8 @@ COLUMNS = POSITION_COLUMNS | {
     "time": (),
     "photographer": ("user", "user_id", "username", "owner", "author", "artist"),
     "licence": ("license",),
+    "credit": ("attribution",),
+    "page": ("page_url",),
     "brand": (),
     "season": (),
     "sportive": (),
@@ -37,7 +38,7 @@ _ANGLE = re.compile(
 
 
 def offer_of_cells(
-    place: Path | str,
+    place: Place,
     source: str,
     cells: Mapping[str, str],
     read_time: Callable[[str], datetime | None],
@@ -54,6 +55,8 @@ def offer_of_cells(
         taken_at=read_time(time_text(cells)),
         photographer=cells.get("photographer", ""),
         licence=cells.get("licence", ""),
+        credit=cells.get("credit", ""),
+        page=cells.get("page", ""),
         brand=brand,
         season=season,
         sportive=_sportive(cells) if brand else None,

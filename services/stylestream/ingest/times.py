@@ -100,7 +100,7 @@ class TableTimes:
     @cached_property
     def _order_shown(self) -> DateOrder:
         """One date with a number above 12 settles the whole file."""
-        path, unclear = self._table.path, ""
+        path, unclear = self._table, ""
         shown: dict[DateOrder, str] = {}
         for line, cells, _ in self._table:
             text = self._time_text(cells)

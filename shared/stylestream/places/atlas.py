@@ -15,6 +15,7 @@ from stylestream.places.sphere import Position, distances_km, unit_vectors
 
 _CENTRE_KM = 8  # within a city's centre, being nearer adds little to its pull
 _SAME_PLACE_KM = 20
+_UNLISTED_KM = 30
 _CLEARLY_LARGER = 3
 
 
@@ -37,6 +38,7 @@ class Atlas:
         own = read_circles(own_cities, _nearest_town) if own_cities else []
         replaced = {plain(circle.city.name) for circle in own}
         papers = [circle for circle in PAPER_CIRCLES if plain(circle.city.name) not in replaced]
+        self.listed = [*own, *papers]
         self._lists = (_Circles(own), _Circles(papers))
         self._listed = {plain(city.name): city for one in self._lists for city in one.cities}
 
@@ -62,6 +64,11 @@ class Atlas:
             choices = " or ".join(repr(_full_name(town)) for town in (first, other))
             raise UnusableError(Reason.NO_CITY, f"{text!r} is ambiguous: write {choices}")
         return city
+
+    def circle(self, text: str) -> Circle:
+        """Where to look for a city's photos."""
+        city = self.named(text)
+        return next((one for one in self.listed if one.city == city), Circle(city, _UNLISTED_KM))
 
     def _listed_around(self, point: Floats, within_km: float = np.inf) -> City | None:
         return next(filter(None, (one.around(point, within_km) for one in self._lists)), None)

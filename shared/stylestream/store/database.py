@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -15,7 +16,7 @@ import urllib3
 from clickhouse_connect.driver.client import Client
 from clickhouse_connect.driver.exceptions import ClickHouseError, OperationalError
 
-from stylestream.errors import OutageError
+from stylestream.errors import FULL_DISK, OutageError
 
 DATABASE = "stylestream"
 SESSION = {
@@ -27,6 +28,7 @@ SESSION = {
 # A server takes 128 KiB in one parameter. This many of our longest items stay well below that.
 ITEMS_PER_QUERY = 1000
 _TRIES = 4
+_SIGNS_OF_A_FULL_DISK = ("NOT_ENOUGH_SPACE", "No space left on device", "Disk quota exceeded")
 
 Connect = Callable[[ExitStack], Client]
 Result = TypeVar("Result")
@@ -36,7 +38,13 @@ logging.getLogger("clickhouse_connect").setLevel(logging.CRITICAL)  # it logs wh
 
 @cache
 def statement(name: str) -> str:
-    return (Path(__file__).parent / "sql" / f"{name}.sql").read_text()
+    """A line `#include NAME` stands for that file."""
+    text = (Path(__file__).parent / "sql" / f"{name}.sql").read_text()
+    return re.sub(r"^#include (\w+)\n", lambda line: statement(line[1]), text, flags=re.MULTILINE)
+
+
+def steps_of(script: str) -> list[str]:
+    return script.removesuffix(";\n").split(";\n\n")
 
 
 class Database:
@@ -106,4 +114,6 @@ def _translated() -> Iterator[None]:
         yield
     except (ClickHouseError, urllib3.exceptions.HTTPError) as error:
         message = str(error).rpartition("DB::Exception: ")[2]
+        if any(sign in message for sign in _SIGNS_OF_A_FULL_DISK):
+            raise OutageError(FULL_DISK) from error
         raise OutageError(f"ClickHouse: {' '.join(message.split())[:600]}") from error

@@ -1,5 +1,6 @@
 """The embedded store. The first process holds it, and the others reach it by a Unix socket."""
 
+import shutil
 import socket
 import tempfile
 import time
@@ -14,12 +15,13 @@ from clickhouse_connect.driver.exceptions import OperationalError
 from filelock import FileLock, Timeout
 from urllib3.connection import HTTPConnection
 
-from stylestream.errors import OutageError
+from stylestream.errors import FULL_DISK, OutageError
 from stylestream.store.database import DATABASE, SESSION
 
 SOCKET = "store.sock"
 _LONGEST_SOCKET_PATH = 100  # bytes; macOS allows 104 and Linux 108
 _PATIENCE_SECONDS = 120
+_LEAST_FREE_BYTES = 2**20
 
 
 def connect_embedded(folder: Path, deadline: int, resources: ExitStack) -> Client:
@@ -39,6 +41,8 @@ def connect_embedded(folder: Path, deadline: int, resources: ExitStack) -> Clien
 def _hold(folder: Path, resources: ExitStack) -> Client:
     from stylestream.store.http_front import HttpFront, UnixServer
 
+    if shutil.disk_usage(folder).free < _LEAST_FREE_BYTES:  # ClickHouse's error would not say so
+        raise OutageError(FULL_DISK)
     engine = str(folder / "clickhouse")
     client = clickhouse_connect.get_client(interface="chdb", path=engine, settings=SESSION)
     resources.callback(client.close)

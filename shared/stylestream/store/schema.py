@@ -9,7 +9,7 @@ from pathlib import Path
 
 from stylestream.errors import UserError
 from stylestream.settings import Settings
-from stylestream.store.database import Connect, Database
+from stylestream.store.database import Connect, Database, steps_of
 from stylestream.store.embedded import connect_embedded
 from stylestream.store.remembered import remember
 from stylestream.store.server import connect_to_server
@@ -93,6 +93,6 @@ def _migrate(database: Database) -> None:
     for number, path in _MIGRATIONS.items():
         if number > applied:
             for script in [path, _VIEWS] if number == FORMAT else [path]:
-                for statement in script.read_text().removesuffix(";\n").split(";\n\n"):
+                for statement in steps_of(script.read_text()):
                     database.run(statement)
             database.insert("migrations", [(number,)])

@@ -35,7 +35,10 @@ SELECT
     width,
     height,
     licence,
-    source
+    credit,
+    page,
+    source,
+    feed
 FROM counted_rows;
 
 CREATE OR REPLACE VIEW sightings AS
@@ -87,7 +90,7 @@ ARRAY JOIN
 
 CREATE OR REPLACE VIEW thumbnails AS
 SELECT lower(hex(id)) AS photo_id, person, jpeg
-FROM (SELECT photo_id AS id, person, jpeg FROM thumbnail_rows FINAL);
+FROM (SELECT photo_id AS id, person, jpeg FROM thumbnail_rows FINAL WHERE notEmpty(jpeg));
 
 CREATE OR REPLACE VIEW histograms AS
 SELECT
@@ -177,9 +180,12 @@ CREATE OR REPLACE VIEW cities AS
 SELECT city, country, latitude, longitude, timezone FROM city_rows FINAL;
 
 CREATE OR REPLACE VIEW rejects AS
-SELECT source, reason, detail, toDateTime(intDiv(version, 1000000000), 'UTC') AS offered_at
+SELECT source, reason, detail, toDateTime(intDiv(version, 1000000000), 'UTC') AS offered_at, feed
 FROM reject_rows FINAL
 WHERE reason != '';
+
+CREATE OR REPLACE VIEW forgotten AS
+SELECT DISTINCT kind, key FROM forgotten_rows FINAL WHERE holds;
 
 CREATE OR REPLACE VIEW findings AS
 SELECT * EXCEPT (subject, version) REPLACE (toDateTime(raised_at, 'UTC') AS raised_at)

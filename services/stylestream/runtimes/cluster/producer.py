@@ -2,15 +2,16 @@
 
 import logging
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import closing
 from itertools import takewhile
-from threading import Event
 
 from stylestream.errors import UserError
 from stylestream.events import Facts, Photo, Reject
 from stylestream.ingest.admit import Identified, admit
+from stylestream.ingest.bookmarks import Bookmarks
+from stylestream.ingest.feed import Feed
 from stylestream.kafka.broker import Broker
 from stylestream.kafka.lag import lag_of, positions
 from stylestream.kafka.messages import photo_message, reject_message
@@ -26,52 +27,52 @@ _LOOK_EVERY_PHOTOS = 5000  # at the lag, since other producers add to it too
 log = logging.getLogger(__name__)
 
 
-def produce(
-    broker: Broker,
-    identified: Iterable[Identified | Reject],
-    advance: Callable[[int], None],
-    stop: Event,
-    again: bool,
-) -> Tally:
+def produce(broker: Broker, feed: Feed, tally: Tally) -> None:
     """`Tally.stored` counts the photos that Kafka confirmed."""
+    topic_id, data = _topic_id(broker), broker.settings.data
+    if any(position.expired for position in positions(broker, "vision")):
+        log.warning("Some photos left the topic unread, so everything is sent again.")
+        feed.mode = feed.mode._replace(again=True)
+    with (
+        closing(Ledger(data, topic_id)) as ledger,
+        closing(Bookmarks(data, topic_id)) as bookmarks,
+        Sender(broker) as sender,
+    ):
+        if feed.mode.again or feed.mode.retry:
+            ledger.distrust_the_past()
+        outbox = _Outbox(broker, sender, ledger, feed, tally)
+        for offers in feed.rounds(bookmarks, tally.count_known):
+            with closing(feed.admission.identify_all(offers)) as identified:
+                for item in in_order(admit, outbox.unsent(identified), cores()):
+                    outbox.send(item)
+            outbox.settle(wait=True)
+
+
+def _topic_id(broker: Broker) -> str:
     broker.create_topics()
-    with closing(_open_ledger(broker, again)) as ledger, Sender(broker) as sender:
-        outbox = _Outbox(broker, sender, ledger, stop)
-
-        def unsent() -> Iterator[Identified | Reject]:
-            for item in takewhile(lambda _: not stop.is_set(), identified):
-                outbox.tally.offered += 1
-                advance(1)
-                if isinstance(item, Reject) or ledger.claim(item.facts):
-                    yield item
-
-        for item in in_order(_admit, unsent(), cores()):
-            outbox.send(item)
-        outbox.settle(wait=True)
-    return outbox.tally
-
-
-def _admit(item: Identified | Reject) -> Photo | Reject:
-    return admit(item) if isinstance(item, Identified) else item
-
-
-def _open_ledger(broker: Broker, again: bool) -> Ledger:
     if not (topic := broker.described("photos")):
         raise UserError("the photos topic was deleted just now")
-    if expired := any(position.expired for position in positions(broker, "vision")):
-        log.warning("Some photos left the topic unread, so everything is sent again.")
-    ledger = Ledger(broker.settings.data, str(topic.topic_id))
-    if again or expired:
-        ledger.distrust_the_past()
-    return ledger
+    return str(topic.topic_id)
 
 
 class _Outbox:
-    def __init__(self, broker: Broker, sender: Sender, ledger: Ledger, stop: Event) -> None:
-        self._broker, self._sender, self._ledger, self._stop = broker, sender, ledger, stop
+    def __init__(
+        self, broker: Broker, sender: Sender, ledger: Ledger, feed: Feed, tally: Tally
+    ) -> None:
+        self._broker, self._sender, self._ledger = broker, sender, ledger
+        self._feed, self._stop, self._tally = feed, feed.stop, tally
         self._unconfirmed: deque[tuple[Future[None], Facts | Reject]] = deque()
         self._room = 0
-        self.tally = Tally()
+
+    def unsent(
+        self, items: Iterable[Identified | Photo | Reject]
+    ) -> Iterator[Identified | Photo | Reject]:
+        for item in takewhile(lambda _: not self._stop.is_set(), items):
+            if isinstance(item, Reject) or self._ledger.claim(item.facts):
+                yield item
+            else:
+                self._tally.count_known(None)
+                self._feed.settle([item.facts])
 
     def send(self, item: Photo | Reject) -> None:
         if isinstance(item, Photo):
@@ -85,11 +86,11 @@ class _Outbox:
         while self._unconfirmed and (wait or self._unconfirmed[0][0].done()):
             confirmed, item = self._unconfirmed.popleft()
             confirmed.result()
-            if isinstance(item, Reject):
-                self.tally.rejects[item.reason] += 1
-            else:
+            if isinstance(item, Facts):
                 self._ledger.confirm(item)
-                self.tally.stored += 1
+            self._tally.advance(1)
+            self._tally.count([item], stored=isinstance(item, Facts))
+            self._feed.settle([item])
 
     def _wait_for_room(self) -> None:
         """Far ahead of the workers, photos would pass the topic's retention before their turn."""

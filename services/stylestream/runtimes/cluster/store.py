@@ -6,9 +6,9 @@ from functools import partial
 from threading import Event
 
 from stylestream.aggregator.rollup import Pace
-from stylestream.aggregator.writer import Outcome, Writer
+from stylestream.aggregator.writer import Writer
 from stylestream.errors import Reason, UnusableError, UserError
-from stylestream.events import Reject, SeenPhoto
+from stylestream.events import Outcome, Reject, SeenPhoto
 from stylestream.kafka import messages as wire
 from stylestream.kafka.broker import Group, Topic
 from stylestream.kafka.messages import Incoming, Outgoing
@@ -36,8 +36,9 @@ class Store:
         triage: Triage,
         stop: Event,
         reject_other_heads: bool,
+        retention_days: int | None,
     ) -> None:
-        self._writer = Writer(database, origin)
+        self._writer = Writer(database, origin, retention_days)
         self._pace = Pace(database)
         self._heads = origin.heads
         self._sender, self._triage, self._stop = sender, triage, stop
@@ -60,11 +61,11 @@ class Store:
                 reject = Reject.of(message.source, message.offered_at, read)
                 dead_letters.append(wire.reject_message(reject, message))
         with metrics.stage("store"):
-            patiently(partial(self._writer.write, outcomes), self._stop)
+            written = patiently(partial(self._writer.write, outcomes), self._stop)
         self._due = True
         patiently(partial(self._sender.send_all, dead_letters), self._stop)
         metrics.count_photos([one for one in outcomes if isinstance(one, SeenPhoto)])
-        for reject in (one for one in outcomes if isinstance(one, Reject)):
+        for reject in (one for one in written.ends if isinstance(one, Reject)):
             metrics.REJECTS.labels(reject.reason).inc()
 
     def between_batches(self, assigned: Collection[Topic]) -> None:
@@ -95,4 +96,5 @@ class Store:
                 "then `stylestream replay photos`"
             )
         detail = "described by other heads than the store's"
-        return Reject(photo.facts.source, photo.facts.offered_at, Reason.OTHER_HEADS, detail)
+        facts = photo.facts
+        return Reject(facts.source, facts.offered_at, Reason.OTHER_HEADS, detail, facts.feed)

@@ -7,7 +7,7 @@ from threading import Event
 
 from stylestream.errors import UnusableError
 from stylestream.events import Photo, Reject, SeenPhoto
-from stylestream.ingest.admit import Admission, admit
+from stylestream.ingest.admit import Admission, Identified, admit
 from stylestream.ingest.links import offer_of_link
 from stylestream.kafka import messages as wire
 from stylestream.kafka.broker import Group, Topic
@@ -72,8 +72,10 @@ class Vision:
         message, event = read
 
         def fetch(link: PhotoLink) -> Photo | Reject:
-            found = self.admission.identify(offer_of_link(link, message.offered_at))
-            return found if isinstance(found, Reject) else admit(found)
+            found: Identified | Reject = self.admission.identify(
+                offer_of_link(link, message.offered_at)
+            )
+            return admit(found)
 
         outcome = self.triage.one(fetch, event) if isinstance(event, PhotoLink) else event
         if isinstance(outcome, UnusableError):
@@ -86,5 +88,5 @@ class Vision:
 
 def _outcome(photo: Photo, result: SeenPhoto | UnusableError) -> SeenPhoto | Reject:
     if isinstance(result, UnusableError):
-        return Reject.of(photo.facts.source, photo.facts.offered_at, result)
+        return Reject.of(photo.facts.source, photo.facts.offered_at, result, photo.facts.feed)
     return result

@@ -1,4 +1,5 @@
 -- Every table takes the same row twice without harm, and is synced before an insert returns.
+-- Those that hold anything of a person keep no old parts, so that what is forgotten leaves the disk.
 
 -- What the store was first filled with. The oldest row holds.
 CREATE TABLE IF NOT EXISTS origin_rows
@@ -62,7 +63,10 @@ CREATE TABLE IF NOT EXISTS photo_rows
     local_time Nullable(DateTime64(0, 'UTC')),
     photographer UInt64,          -- a salted hash; 0 if none is named
     source String,
+    feed LowCardinality(String),
     licence LowCardinality(String),
+    credit String,
+    page String,
     brand LowCardinality(String),
     season LowCardinality(String),
     sportive Nullable(Bool),
@@ -97,18 +101,18 @@ CREATE TABLE IF NOT EXISTS photo_rows
 )
 ENGINE = ReplacingMergeTree(version) ORDER BY (city, day, photo_id)
 SETTINGS deduplicate_merge_projection_mode = 'rebuild', index_granularity = 2048,
-    old_parts_lifetime = 30,
+    old_parts_lifetime = 0,
     fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
 
 CREATE TABLE IF NOT EXISTS thumbnail_rows
 (
     photo_id FixedString(16),
     person UInt16,
-    jpeg String CODEC(NONE)
+    jpeg String CODEC(NONE)  -- empty once it is erased
 )
 ENGINE = ReplacingMergeTree ORDER BY (photo_id, person)
 -- Thumbnails are most of the bytes and are only looked up, so they are merged seldom.
-SETTINGS index_granularity = 128, old_parts_lifetime = 30, min_parts_to_merge_at_once = 24,
+SETTINGS index_granularity = 128, old_parts_lifetime = 0, min_parts_to_merge_at_once = 24,
     fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
 
 CREATE TABLE IF NOT EXISTS reject_rows
@@ -117,11 +121,30 @@ CREATE TABLE IF NOT EXISTS reject_rows
     version UInt64,
     source String,
     reason LowCardinality(String),  -- empty once the source has been stored after all
-    detail String
+    detail String,
+    feed LowCardinality(String)
 )
 ENGINE = ReplacingMergeTree(version) ORDER BY source_hash
-SETTINGS old_parts_lifetime = 30,
+SETTINGS old_parts_lifetime = 0,
     fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+
+-- What must not be stored. `cause` is the request that it came from, by which it can be undone.
+CREATE TABLE IF NOT EXISTS forgotten_rows
+(
+    kind LowCardinality(String),
+    key String,  -- a photo's id, a photographer's hash, or a source
+    cause String,
+    holds Bool,
+    version UInt64
+)
+ENGINE = ReplacingMergeTree(version) ORDER BY (kind, key, cause)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+
+-- The rows that are being erased. The next erasure finishes what a killed one left.
+CREATE TABLE IF NOT EXISTS doomed_rows
+(batch UInt64, city String, day Date32, photo_id FixedString(16), version UInt64)
+ENGINE = MergeTree PARTITION BY batch ORDER BY photo_id
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
 
 -- The version of a rollup is the sum of the versions of the rows that it was made from. Newer
 -- data always has a greater sum, so a writer that worked on older data cannot win.

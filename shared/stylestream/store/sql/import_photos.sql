@@ -21,7 +21,8 @@ WITH imported AS (
 )
 SELECT
     facts.1, facts.2, id, {batch:UInt64}, false, 0,
-    facts.3, facts.4, facts.5, concat({file:String}, '#', known_as), '', facts.6, facts.7, NULL,
+    facts.3, facts.4, facts.5, concat({file:String}, '#', known_as), {file:String}, '', '', '',
+    facts.6, facts.7, NULL,
     0, 0, toFixedString('', 32), length(people),
     book = 0,  -- no codebook has the coding 1, so the rollup will code these
     if(book = 0, map(), map(book, people.3)),
@@ -35,7 +36,7 @@ FROM imported
 UNION ALL
 -- A photo of a named source that has moved to another city or day.
 SELECT
-    city, day, photo_id, {batch:UInt64}, true, 0, NULL, NULL, 0, '', '', '', '', NULL,
+    city, day, photo_id, {batch:UInt64}, true, 0, NULL, NULL, 0, '', '', '', '', '', '', '', NULL,
     0, 0, toFixedString('', 32), 0, 0, map(), [], [], [], [], [], 0
 FROM (SELECT DISTINCT city, day, photo_id FROM photo_rows WHERE {source:String} != ''
     AND photo_id IN (SELECT id FROM imported WHERE {source:String} != '')) AS filed

@@ -1,6 +1,6 @@
 SELECT jpeg
 FROM thumbnail_rows FINAL
-WHERE (photo_id, person) IN (
+WHERE notEmpty(jpeg) AND (photo_id, person) IN (
     SELECT toFixedString(unhex(one.1), 16), one.2
     FROM (SELECT arrayJoin({wanted:Array(Tuple(String, UInt16))}) AS one)
 )

@@ -1,0 +1,65 @@
+"""`rejects --retry`. The store keeps too little of a reject to offer it, so its feed is read again.
+
+Only a feed that the user has named from this data folder is opened: a reject may come from Kafka.
+"""
+
+import logging
+from collections import defaultdict
+from contextlib import closing
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from stylestream.cli import clustering, running
+from stylestream.cli.stopping import end_if_stopped
+from stylestream.errors import Reason, UserError
+from stylestream.ingest.bookmarks import Bookmarks
+from stylestream.ingest.request import Mode, Request, Retry
+from stylestream.settings import Settings
+from stylestream.store.rejects import clear_rejects
+from stylestream.store.schema import open_store
+
+_FINAL = (Reason.GONE, Reason.FORGOTTEN, Reason.EXPIRED)  # unless asked for by name
+
+log = logging.getLogger(__name__)
+
+
+def retry(settings: Settings, reason: Reason | None, city: str | None) -> None:
+    reasons = [reason] if reason else [one for one in Reason if one not in _FINAL]
+    with open_store(settings) as database, closing(Bookmarks(settings.data)) as bookmarks:
+        query = (
+            "SELECT feed, source, reason FROM rejects WHERE has({reasons:Array(String)}, reason)"
+        )
+        rejects, feeds = database.rows(query, reasons=list(map(str, reasons))), bookmarks.feeds()
+    by_request = defaultdict(list)
+    for reject in rejects:
+        by_request[feeds.get(reject[0]) if reject[0] != "-" else None].append(reject)
+    if others := by_request.pop(None, []):
+        log.warning(
+            "%d rejects came by import, standard input, Kafka or another data folder. Offer them "
+            "again as before, or use `stylestream replay rejects`.",
+            len(others),
+        )
+    if not by_request:
+        print("There are no rejects to try again.")
+    failures = []
+    for stored, some in by_request.items():
+        names, sources, causes = map(frozenset, zip(*some, strict=True))
+        mode = Mode(retry=Retry(names, sources, Reason.BAD_ROW in causes, city or ""))
+        try:
+            _read_again(settings, Request.from_bytes(stored or b""), mode, reasons)
+        except UserError as error:  # one feed that is gone must not hold up the others
+            failures.append(str(error))
+    if failures:
+        raise UserError("; ".join(failures))
+
+
+def _read_again(settings: Settings, request: Request, mode: Mode, reasons: list[Reason]) -> None:
+    cities = settings.cities or (request.cities and Path(request.cities)) or None
+    then = {"cities": cities, "date_order": settings.date_order or request.date_order}
+    request = replace(request, sources=tuple(one for one in request.sources if one != "-"))
+    take = clustering.produce if settings.kafka else running.run
+    feed = take(settings.model_copy(update=then), request, mode)
+    end_if_stopped(feed.stop)
+    with open_store(settings) as database:
+        clear_rejects(database, feed.read_whole, reasons, feed.started_at)

@@ -1,0 +1,89 @@
+"""A zip or tar archive as a source, Google Takeout's among them."""
+
+import logging
+import posixpath
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import IO
+
+from stylestream.errors import Reason, UnusableError
+from stylestream.events import Reject
+from stylestream.ingest.downloads import chunks_of, saved
+from stylestream.ingest.offers import Offer, as_text, source_name, stamp
+from stylestream.ingest.sources import takeout
+from stylestream.ingest.sources.base import Marks, Source
+from stylestream.ingest.sources.folders import is_photo
+from stylestream.ingest.sources.unpacking import Member, members
+from stylestream.locations import DAMAGE, Location, shown, suffixes
+
+_SPOILT = (*DAMAGE, zipfile.BadZipFile, NotImplementedError)
+
+log = logging.getLogger(__name__)
+
+
+class Sidecars:
+    """Of all the archives that were named: Takeout may put a photo's sidecar in another part."""
+
+    def __init__(self) -> None:
+        self.archives: list[Location] = []
+        self._by_folder: dict[str, dict[str, takeout.Said]] = defaultdict(dict)
+        self._read: set[Location] = set()
+
+    def of(self, photo: str, own: Location) -> takeout.Said:
+        folder, name = posixpath.split(posixpath.normpath(photo))
+        beside = self._by_folder.get(_shelf(own, folder), {})
+        return beside.get(takeout.sidecar_of(name, beside) or "", takeout.NOTHING)
+
+    def read(self, marks: Marks) -> None:
+        for archive in (one for one in self.archives if one not in self._read):
+            if suffixes(archive)[1]:
+                log.info("Looking through %s.", shown(archive))
+            for member in members(archive, lambda name: is_photo(name) or name.endswith(".json")):
+                marks.wait()
+                if member.name.endswith(".json") and member.size <= takeout.MAX_SIDECAR_BYTES:
+                    self._add(archive, member)
+            self._read.add(archive)
+
+    def _add(self, archive: Location, member: Member) -> None:
+        folder, name = posixpath.split(posixpath.normpath(member.name))
+        with suppress(*_SPOILT), member.open() as content:
+            if (said := takeout.read(content.read(member.size))) != takeout.NOTHING:
+                self._by_folder[_shelf(archive, folder)][name] = said
+
+
+def _shelf(archive: Location, folder: str) -> str:
+    """Archives that are not Takeout's may use the same names for other photos."""
+    return folder if "Takeout" in folder.split("/") else f"{archive}/{folder}"
+
+
+class Archive(Source):
+    def __init__(self, location: Location, sidecars: Sidecars) -> None:
+        self.name, self._location, self._sidecars = source_name(location), location, sidecars
+        sidecars.archives.append(location)
+
+    def outline(self) -> Iterator[object] | None:
+        return members(self._location, is_photo) if suffixes(self._location)[0] == ".zip" else None
+
+    def goes_on(self, following: bool) -> bool:
+        return False
+
+    def offers(self, marks: Marks) -> Iterator[Offer | Reject]:
+        self._sidecars.read(marks)
+        for member in members(self._location, is_photo):
+            source = as_text(f"{self.name}/{member.name}")
+            said = self._sidecars.of(member.name, self._location)
+            if marks.is_due(source, version := (member.version, said)):
+                try:
+                    yield marks.taken(said.offer(_unpacked(member), source), version)
+                except UnusableError as error:
+                    yield marks.taken(Reject.of(source, stamp(), error), version)
+
+
+def _unpacked(member: Member) -> IO[bytes]:
+    try:
+        with member.open() as content:
+            return saved(chunks_of(content), member.size)
+    except _SPOILT as error:
+        raise UnusableError(Reason.UNREADABLE, str(error)) from None

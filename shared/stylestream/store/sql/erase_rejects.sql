@@ -1,0 +1,9 @@
+INSERT INTO reject_rows
+SELECT source_hash, version + 1, '', '', '', ''
+FROM reject_rows FINAL
+WHERE reason != '' AND (
+    version < {before:UInt64} OR arrayExists(
+        folder -> startsWith(concat(source, '/'), folder) OR startsWith(concat(feed, '/'), folder),
+        {folders:Array(String)}
+    )
+)
