@@ -85,7 +85,7 @@ class Rows:
                 yield from marks.if_due(reject, scan.line(at))
             with np.errstate(invalid="ignore"):  # "inf" is a float too, and lies in no city
                 away_km = distances_km(unit_vectors(scan.positions), self._centres.T)
-            for at in np.flatnonzero((away_km <= self._radii_km).any(axis=1)):
+            for at in np.flatnonzero((away_km <= self._radii_km).any(axis=1)).tolist():
                 if position := position_if_real(*scan.positions[at]):
                     yield from self._offer(position, scan.line(scan.placed[at]), marks)
             before += len(scan)
