@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from stylestream.settings import Settings
 from stylestream.store.origin import settle_origin
 from stylestream.store.schema import open_store
+from tests.analysis.worlds import control, plant
 from tests.servers import clickhouse_front
 from tests.streams import Stream
 
@@ -86,3 +87,12 @@ def stream(own_working_folder):
     """On the embedded store alone, in the default data folder."""
     with open_store(Settings(), create=True) as opened:
         yield Stream(opened, settle_origin(opened, None))
+
+
+@pytest.fixture(scope="session")
+def worlds(tmp_path_factory):
+    """The folders of two stores: `planted` and `control`."""
+    folder = tmp_path_factory.mktemp("worlds")
+    plant(folder / "planted")
+    control(folder / "control")
+    return folder

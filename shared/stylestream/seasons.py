@@ -1,6 +1,7 @@
 """Runway seasons, in one spelling."""
 
 import re
+from datetime import date
 
 _NAMES = {
     "Resort": ("resort", "cruise", "prespring", "rs", "cr"),
@@ -9,6 +10,7 @@ _NAMES = {
     "FW": ("fw", "aw", "ah", "fall", "autumn", "winter", "fallwinter", "autumnwinter"),
 }
 _SEASONS = {spelling: name for name, spellings in _NAMES.items() for spelling in spellings}
+_FIRST_MONTHS = {"Resort": 1, "SS": 2, "Pre-Fall": 6, "FW": 8}
 _LINES = re.compile("readytowear|rtw|menswear|womenswear|hautecouture|couture")
 
 
@@ -20,3 +22,9 @@ def season_named(text: str) -> str | None:
         return None
     century = "" if len(year[1]) == 4 else "19" if year[1] >= "60" else "20"
     return f"{century}{year[1]} {name}"
+
+
+def season_start(season: str) -> date:
+    """About when it is in the shops, within its own year. That gives the calendar's order."""
+    year, name = season.split(" ", 1) if season == season_named(season) else ("1900", "SS")
+    return date(int(year), _FIRST_MONTHS[name], 1)

@@ -19,6 +19,7 @@ from stylestream.locations import Location, open_content, shown, suffixes
 MAX_LINE = 2**20  # characters
 _SAMPLE_BYTES = 2**22
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_PARQUET, _JSON = (".parquet", ".pq"), (".jsonl", ".ndjson", ".json")
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 50  # lines
 _BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "nat", "-", "\\n"})
@@ -40,6 +41,7 @@ class Table:
     columns: Mapping[str, Sequence[str]]
     needs_one_of: Sequence[str]
     title: str = ""
+    others_too: bool = False  # the other columns are kept, by their own names
 
     def __str__(self) -> str:
         return self.title or shown(self.path)
@@ -48,16 +50,33 @@ class Table:
         suffix, _ = suffixes(self.path)
         if suffix in (".xlsx", ".xls", ".ods", ".numbers"):
             raise UserError(f"{self} is a workbook: save it as CSV")
-        if suffix in (".parquet", ".pq"):
+        if suffix in _PARQUET:
             rows = self._parquet()
-        elif suffix in (".jsonl", ".ndjson", ".json"):
+        elif suffix in _JSON:
             rows = self._json_lines()
         else:
             rows = self._separated()
         return (row for row in rows if row.cells or row.problem)
 
     def _positions(self, header: Sequence[str]) -> dict[str, int]:
-        return _positions(header, self.columns, self)
+        known = _positions(header, self.columns, self)
+        if not (self.others_too and known):
+            return known
+        others = [
+            (one.strip(), at)
+            for at, one in enumerate(header)
+            if one.strip() and at not in known.values()
+        ]
+        if len(every := known | dict(others)) < len(known) + len(others):
+            raise UserError(f"{self} has two columns of one name")
+        return every
+
+    def column_names(self) -> list[str]:
+        """Ours first, as they are written. A table without a header line has only ours."""
+        if suffixes(self.path)[0] in _PARQUET + _JSON:
+            return list(self.columns)
+        _, _, header = self._find_header()
+        return [header[at].strip() for at in self._positions(header).values()]
 
     def _is_header(self, positions: Mapping[str, int]) -> bool:
         return not positions.keys().isdisjoint(self.needs_one_of)

@@ -6,7 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
@@ -44,6 +44,11 @@ def gathered(items: Iterable[Item], most: int, seconds: float) -> Iterator[list[
             some, since = [], time.monotonic()
     if some:
         yield some
+
+
+def one_thread() -> Any:
+    """For small matrices: threads of BLAS gain nothing there, and crawl when the cores are busy."""
+    return threadpool_limits(1)
 
 
 def cores() -> int:

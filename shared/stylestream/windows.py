@@ -13,6 +13,10 @@ class Period(StrEnum):
     YEAR = "year"
 
     @property
+    def a_year(self) -> int:
+        return 52 if self is Period.WEEK else 12 // _MONTHS[self]
+
+    @property
     def most_days(self) -> int:
         return 7 if self is Period.WEEK else 31 * _MONTHS[self]
 
@@ -42,6 +46,17 @@ class Window(NamedTuple):
     @property
     def following(self) -> "Window":
         return Window(self.period, self.end)
+
+    @property
+    def previous(self) -> "Window":
+        return Window.holding(self.start - timedelta(days=1), self.period)
+
+    def __str__(self) -> str:
+        """As the analyses take it: 2024, 2024-Q1, 2024-03 or 2024-W11."""
+        if self.period is Period.QUARTER:
+            return f"{self.start.year}-Q{(self.start.month + 2) // 3}"
+        forms = {Period.WEEK: "%G-W%V", Period.MONTH: "%Y-%m", Period.YEAR: "%Y"}
+        return self.start.strftime(forms[self.period])
 
     def is_recent(self, today: date) -> bool:
         """Whether this is the current window, or the one before."""

@@ -85,7 +85,7 @@ def _save_examples(database: Database, alert: Alert, path: Path) -> None:
 
     wanted = [(photo, int(person)) for photo, person in (one.split("/") for one in alert.examples)]
     found = database.blobs(statement("thumbnails"), wanted=wanted)
-    if not (images := [Image.open(io.BytesIO(jpeg), formats=["JPEG"]) for (jpeg,) in found]):
+    if not (images := [Image.open(io.BytesIO(jpeg), formats=["JPEG"]) for _, jpeg in found]):
         raise UserError("this alert's sightings have no thumbnails")
     sheet = Image.new("RGB", (sum(one.width for one in images), max(one.height for one in images)))
     for at, image in enumerate(images):

@@ -18,13 +18,12 @@ from stylestream.ingest.admit import fitted, with_zone
 from stylestream.ingest.appearance import is_greyscale
 from stylestream.ingest.exif import read_exif
 from stylestream.places.atlas import Atlas
-from stylestream.processor.see import Person, find_people
+from stylestream.processor.see import Person, find_people, whole_pictures
 from stylestream.runtimes.models import open_models
 from stylestream.settings import Settings
 from stylestream.store.origin import Origin, origin_in_use
 from stylestream.threads import in_order
 from stylestream.vision.heads import DESCRIPTOR_STEPS, descriptors_from
-from stylestream.vision.models import Models, Scene
 from stylestream.vision.pictures import Picture
 
 
@@ -44,7 +43,7 @@ def describe(settings: Settings, paths: Sequence[Path], crop: bool) -> None:
             except UnusableError as error:
                 failures.append(f"{_text(path)}: {error.detail}")
         pictures = [Picture(fitted(image)) for image, _ in images]
-        everyone = _whole_pictures(models, pictures) if crop else find_people(models, pictures)
+        everyone = whole_pictures(models, pictures) if crop else find_people(models, pictures)
         for record, (image, size), people in zip(records, images, everyone, strict=True):
             grey = is_greyscale(image)
             record["people"] = [_person(person, size, grey, origin) for person in people]
@@ -77,11 +76,6 @@ def _place_and_time(path: Path, atlas: Atlas) -> dict[str, Any]:
         "taken_at": taken_at.isoformat() if taken_at else None,
         "city": city.name if city else None,
     }
-
-
-def _whole_pictures(models: Models, pictures: Sequence[Picture]) -> list[list[Person]]:
-    scenes = [Scene(one, [(0, 0, *one.image.size)], np.zeros((0, 4))) for one in pictures]
-    return [[Person((0, 0, 1, 1), 1.0, outfit)] for (outfit,) in models.describe(scenes)]
 
 
 def _person(person: Person, size: tuple[int, int], grey: bool, origin: Origin) -> dict[str, Any]:

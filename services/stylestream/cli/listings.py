@@ -10,10 +10,10 @@ import msgspec
 
 from stylestream.cli.output import print_lines, print_query, print_rows
 from stylestream.errors import Reason, UserError
-from stylestream.places.geonames import plain
 from stylestream.runtimes.cluster.ledger import LEDGER_FILE
 from stylestream.settings import Settings
 from stylestream.store.database import Database, statement
+from stylestream.store.names import matching_name
 from stylestream.store.schema import open_store, store_exists
 from stylestream.windows import Period, Window
 
@@ -62,9 +62,8 @@ def print_trends(
 
 def stored_city(database: Database, written: str) -> str:
     cities = [city for (city,) in database.rows("SELECT city FROM cities ORDER BY city")]
-    for city in sorted(cities, key=lambda city: city != written):
-        if plain(city) == plain(written):
-            return str(city)
+    if city := matching_name(written, cities):
+        return city
     known = ", ".join(cities[:20]) + (", ..." if len(cities) > 20 else "")
     raise UserError(f"the store has no city {written!r}. It has: {known or 'none yet'}")
 

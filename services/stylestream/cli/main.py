@@ -15,7 +15,7 @@ from typing import Annotated, Literal, cast
 import typer
 from typer import Argument, Option
 
-from stylestream.cli import alert_commands, codebook_commands, feed_commands
+from stylestream.cli import alert_commands, analysis_commands, codebook_commands, feed_commands
 from stylestream.cli.options import (
     DAY_FORMATS,
     Cities,
@@ -25,6 +25,7 @@ from stylestream.cli.options import (
     HeadsFolder,
     Kafka,
     Labels,
+    Plot,
     Triton,
     settings_of,
 )
@@ -41,6 +42,7 @@ app = typer.Typer(
 )
 
 app.registered_commands += feed_commands.app.registered_commands
+app.registered_commands += analysis_commands.app.registered_commands
 app.add_typer(alert_commands.app, name="alerts")
 app.add_typer(codebook_commands.app, name="codebook")
 
@@ -219,13 +221,20 @@ def evaluate(
     boxes: Annotated[
         Path | None, Option(metavar="FILE", help="True people: file, x0, y0, x1, y1.")
     ] = None,
+    models: Annotated[
+        bool, Option("--models", help="Compare ML-GCN with other classifiers instead.")
+    ] = False,
+    repeats: Annotated[int, Option(min=1, max=100, help="Of the ten folds of --models.")] = 3,
     heads: HeadsFolder = None,
+    plot: Plot = None,
     form: FormatOption = "table",
 ) -> None:
     """Measure the heads on labelled images, and the detector on true boxes."""
     from stylestream.cli import modelling
 
-    modelling.evaluate(settings_of(context, heads=heads), labels, boxes, form)
+    modelling.evaluate(
+        settings_of(context, heads=heads), labels, boxes, models * repeats, plot, form
+    )
 
 
 class _ToStandardError(logging.Handler):

@@ -3,7 +3,11 @@
 import shlex
 from pathlib import Path
 
-from stylestream.cli.output import print_rows
+from pandas import DataFrame
+
+from stylestream.analysis.answers import answer
+from stylestream.analysis.plotting import check_plot_name
+from stylestream.cli.analysing import show
 from stylestream.errors import UserError
 from stylestream.settings import Settings
 from stylestream.training.evaluate import evaluate_heads
@@ -24,13 +28,31 @@ def train(settings: Settings, labels: Path, output: Path, seed: int, from_scratc
     print(f"  stylestream run SOURCE --heads {folder} --data NEW_FOLDER")
 
 
-def evaluate(settings: Settings, labels: Path | None, boxes: Path | None, form: str) -> None:
-    if not labels and not boxes:
-        raise UserError("name a table of labels, or one of boxes with --boxes, or both")
+def evaluate(
+    settings: Settings,
+    labels: Path | None,
+    boxes: Path | None,
+    repeats: int,
+    plot: Path | None,
+    form: str,
+) -> None:
+    """With `repeats`, the models are compared."""
+    if not labels and (repeats or not boxes):
+        raise UserError("name labelled images, or a table of boxes with --boxes, or both")
+    if plot:
+        check_plot_name(plot)
     examples = read_examples(labels) if labels else []
     engine = open_engine(settings)
     figures = evaluate_detector(engine, boxes) if boxes else []
     if labels:
         models = LocalModels(engine, Heads.from_folder(settings.heads or SHIPPED))
-        figures += evaluate_heads(models, examples)
-    print_rows(({**one._asdict(), "value": round(float(one.value), 4)} for one in figures), form)
+        if repeats:
+            from stylestream.training.compare_models import compare_models  # with PyTorch
+
+            figures += compare_models(models, examples, repeats)
+        else:
+            figures += evaluate_heads(models, examples)
+    what = "Classifiers compared" if repeats else "The models"
+    title = f"{what} on {(labels or boxes or Path()).name}"
+    caveat = "The folds share their training images, so the p-values are too small." * bool(repeats)
+    show(answer(DataFrame(figures).round(4), title, caveat, analysis="evaluate"), plot, form)

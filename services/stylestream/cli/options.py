@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
+from stylestream.windows import Period
+
 if TYPE_CHECKING:
     from stylestream.settings import Settings
 
@@ -22,7 +24,16 @@ DateOrder = Annotated[
 ]
 Kafka = Annotated[str | None, Option(metavar="HOST:PORT", help="Kafka's brokers.")]
 Triton = Annotated[str | None, Option(metavar="URL", help="A Triton server to run the models.")]
-Labels = Annotated[Path, Argument(help="A table: file, main, and optionally second and split.")]
+Labels = Annotated[Path, Argument(help="A table with file and main, or a folder for each label.")]
+CityNames = Annotated[list[str] | None, Option("--city", metavar="NAME", help="May be repeated.")]
+Brands = Annotated[list[str] | None, Option("--brand", metavar="NAME", help="May be repeated.")]
+Since = Annotated[str | None, Option(metavar="DATE", help="From 2024, 2024-03 or 2024-03-15 on.")]
+Until = Annotated[str | None, Option(metavar="DATE", help="Up to the end of this.")]
+WindowOption = Annotated[
+    str | None, Option("--window", metavar="DATE", help="Just 2024, 2024-Q1, 2024-03 or 2024-W11.")
+]
+PeriodOption = Annotated[Period | None, Option("--period", case_sensitive=False)]
+Plot = Annotated[Path | None, Option(metavar="FILE", help="Also draw it, as .png, .svg or .pdf.")]
 
 
 def settings_of(context: typer.Context, data: Path | None = None, **flags: Any) -> "Settings":

@@ -1,21 +1,21 @@
 """Rows on standard output, as a table, CSV or JSON Lines."""
 
-import csv
 import logging
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import msgspec
+from more_itertools import ilen
 
 from stylestream.store.database import Database
+from stylestream.store.text_rows import Columns, decoded, write_csv
 
 TABLE_ROWS = 10_000
 _TABLE_CELL = 120
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 log = logging.getLogger(__name__)
 
@@ -33,34 +33,14 @@ def print_rows(rows: Iterable[Mapping[str, Any]], form: str) -> int:
     return print_lines((msgspec.json.encode(row) + b"\n" for row in rows), form)
 
 
-def print_lines(lines: Iterable[bytes], form: str, columns: Callable[[], list[str]] = list) -> int:
-    """From lines of JSON. `columns` is asked for the header only if there is no row to tell it."""
-    count = 0
+def print_lines(lines: Iterable[bytes], form: str, columns: Columns = list) -> int:
+    """From lines of JSON."""
+    if form == "csv":
+        return write_csv(sys.stdout, lines, columns)
     if form == "json":
-        for line in lines:
-            sys.stdout.buffer.write(line)
-            count += 1
-        return count
-    rows: Iterator[dict[str, Any]] = map(msgspec.json.decode, lines)
-    first = list(islice(rows, 1))
-    header = list(first[0]) if first else columns()
-    values = (list(row.values()) for row in chain(first, rows))
-    if not header:
-        return 0
-    if form == "table":
-        return _print_table(header, values)
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(map(_csv_cell, header))
-    for row in values:
-        writer.writerow(map(_csv_cell, row))
-        count += 1
-    return count
-
-
-def _csv_cell(value: Any) -> Any:
-    if isinstance(value, str):  # a spreadsheet would run it as a formula
-        return "'" + value if value.startswith(_FORMULA_STARTS) else value
-    return msgspec.json.encode(value).decode() if isinstance(value, list | dict | bool) else value
+        return ilen(map(sys.stdout.buffer.write, lines))
+    header, values = decoded(lines, columns)
+    return _print_table(header, values) if header else 0
 
 
 def _print_table(header: Sequence[str], values: Iterator[list[Any]]) -> int:

@@ -13,7 +13,7 @@ from stylestream.events import MAX_TEXT
 from stylestream.locations import Location, without_login
 from stylestream.places.sphere import Position
 
-_ASKS_FOR_CREDIT = re.compile(r"cc[ _-]?by|licenses/by|attribution|gfdl|\bfal\b", re.IGNORECASE)
+_ASKS_FOR_CREDIT = re.compile(r"cc[\W_]?by|licenses/by|attribution|gfdl|\bfal\b", re.IGNORECASE)
 
 _last_stamp = 0
 _stamping = threading.Lock()

@@ -57,3 +57,9 @@ def see(models: Models, photos: Sequence[Photo], gate: bool = True) -> list[Seen
             SeenPhoto(photo.facts, size, photo.perceptual_hash, len(people), sightings, heads)
         )
     return seen
+
+
+def whole_pictures(models: Models, pictures: Sequence[Picture]) -> list[list[Person]]:
+    """As `find_people`, where each picture is one outfit."""
+    scenes = [Scene(one, [(0, 0, *one.image.size)], np.zeros((0, 4))) for one in pictures]
+    return [[Person((0, 0, 1, 1), 1.0, outfit)] for (outfit,) in models.describe(scenes)]

@@ -1,40 +1,43 @@
 """How good the heads are on held-out labelled images, through the engine that serves."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from stylestream.arrays import Floats, Ints, unit_length
-from stylestream.errors import UserError
 from stylestream.events import DESCRIPTOR_SIZE
+from stylestream.training.compare_descriptors import compare_descriptors
 from stylestream.training.crops import embed_views
-from stylestream.training.labels import Example
+from stylestream.training.figures import Figure
+from stylestream.training.labels import Example, label_set
 from stylestream.vision.heads import Heads
 from stylestream.vision.models import Embedded, LocalModels
 
 _NEIGHBOURS = 20
 _ALL = "all"
 
-
-class Figure(NamedTuple):
-    measure: str
-    source: str
-    value: float
-    cases: int
+log = logging.getLogger(__name__)
 
 
 def evaluate_heads(models: LocalModels, examples: Sequence[Example]) -> list[Figure]:
-    if not any(example.held_out and example.usable for example in examples):
-        raise UserError("no outfit is held out: mark some rows `test` in a column named split")
-    known = models.heads.style_names
-    if unknown := {example.main for example in examples if example.usable} - set(known):
-        raise UserError(f"the heads know {', '.join(known)}, not {', '.join(sorted(unknown))}")
+    """The descriptors are compared on any labels, and the classifier measured on its own."""
+    heads, outfits = models.heads, [example for example in examples if example.usable]
+    labels, tested = {one.main for one in outfits}, any(one.held_out for one in outfits)
+    measurable = tested and labels <= set(heads.style_names)
+    comparable = not measurable or len({one.main for one in outfits if not one.held_out}) > 1
+    if not measurable:
+        label_set(outfits)
+        log.info(
+            "The classifier is measured only on a test split of %s.", ", ".join(heads.style_names)
+        )
     paths = [example.path for example in examples]
-    (embedded,) = embed_views(models.engine, paths, models.heads.region_probe, views=1, seed=0)
-    return list(figures_of(examples, embedded, models.heads))
+    (embedded,) = embed_views(models.engine, paths, heads.region_probe, views=1, seed=0)
+    descriptors = heads.descriptors(heads.standardise(embedded.pooled), embedded.histograms)
+    figures = list(figures_of(examples, embedded, heads)) if measurable else []
+    return figures + (list(compare_descriptors(examples, descriptors / 1.0)) if comparable else [])
 
 
 def figures_of(examples: Sequence[Example], embedded: Embedded, heads: Heads) -> Iterator[Figure]:

@@ -11,7 +11,7 @@ from stylestream.errors import UserError
 from stylestream.images import shrink
 from stylestream.tables import Table, file_beside, number
 from stylestream.training.crops import in_batches, readable
-from stylestream.training.evaluate import Figure
+from stylestream.training.figures import Figure
 from stylestream.vision.engines import Engine
 from stylestream.vision.models import detect
 from stylestream.vision.people import iou, outfit_sized

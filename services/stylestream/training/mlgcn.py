@@ -41,17 +41,39 @@ class LabelGcn(nn.Module):
         return torch.as_tensor(self.graph @ self.second(hidden))
 
 
+class _Plain(nn.Module):
+    def __init__(self, labels: int, feature_size: int) -> None:
+        super().__init__()
+        self.classifiers = nn.Parameter(torch.zeros(labels, feature_size))
+        self.bias = nn.Parameter(torch.zeros(labels))
+
+    def forward(self) -> Tensor:
+        return self.classifiers
+
+
 def train_mlgcn(views: Floats, targets: Floats) -> Floats:
     """From (views, images, features). The affine classifier that comes out needs no graph."""
     features = torch.tensor(np.concatenate(views), dtype=torch.float32)
     wanted = torch.tensor(np.tile(targets, (len(views), 1)))
     # A label's embedding is the mean of its images, which any label set has; a word vector is not.
     embeddings = nn.functional.normalize(wanted.T @ features)
-    network = LabelGcn(label_graph(targets), embeddings, features.shape[1])
+    return _trained(
+        LabelGcn(label_graph(targets), embeddings, features.shape[1]), features, wanted, 0.01
+    )
+
+
+def train_linear(views: Floats, targets: Floats) -> Floats:
+    """The same loss without the graph, to see what the graph adds."""
+    features = torch.tensor(np.concatenate(views), dtype=torch.float32)
+    wanted = torch.tensor(np.tile(targets, (len(views), 1)))
+    return _trained(_Plain(targets.shape[1], features.shape[1]), features, wanted, 0.1)
+
+
+def _trained(network: LabelGcn | _Plain, features: Tensor, wanted: Tensor, rate: float) -> Floats:
     rarity = wanted.mean(0) ** -_RARITY_POWER
     rarity /= rarity @ wanted.mean(0)
 
-    optimiser = torch.optim.Adam(network.parameters(), lr=0.01)
+    optimiser = torch.optim.Adam(network.parameters(), lr=rate)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, _STEPS)
     for _ in range(_STEPS):
         classifiers = network()

@@ -40,7 +40,9 @@ logging.getLogger("clickhouse_connect").setLevel(logging.CRITICAL)  # it logs wh
 def statement(name: str) -> str:
     """A line `#include NAME` stands for that file."""
     text = (Path(__file__).parent / "sql" / f"{name}.sql").read_text()
-    return re.sub(r"^#include (\w+)\n", lambda line: statement(line[1]), text, flags=re.MULTILINE)
+    return re.sub(
+        r"^#include ([\w/]+)\n", lambda line: statement(line[1]), text, flags=re.MULTILINE
+    )
 
 
 def steps_of(script: str) -> list[str]:
@@ -69,6 +71,13 @@ class Database:
 
     def rows(self, query: str, **parameters: Any) -> Sequence[Any]:
         return self._call(lambda client: client.query(query, parameters).result_rows)
+
+    def table(self, query: str, **parameters: Any) -> tuple[Sequence[str], Sequence[Any]]:
+        """The columns' names, and the rows."""
+        result = self._call(lambda client: client.query(query, parameters))
+        if result.column_names:
+            return result.column_names, result.result_rows
+        return [name for name, *_ in self.rows(f"DESCRIBE (\n{query}\n)", **parameters)], []
 
     def blobs(self, query: str, **parameters: Any) -> Sequence[Sequence[Any]]:
         """As `rows`, with strings left as bytes."""

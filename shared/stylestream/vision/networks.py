@@ -24,7 +24,7 @@ transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
-class _Normalise(nn.Module):
+class Normalise(nn.Module):
     """(batch, height, width, 3) bytes to what the model was trained on."""
 
     mean: Tensor
@@ -49,7 +49,7 @@ class Detector(nn.Module):
         super().__init__()
         self.fingerprint = fingerprint(folder)
         self.is_stock = self.fingerprint == _STOCK_DETR
-        self.normalise = _Normalise(folder)
+        self.normalise = Normalise(folder)
         cut: dict[str, Any] = {"decoder_layers": _STOCK_DETR_LAYERS} if self.is_stock else {}
         self.model = transformers.AutoModelForObjectDetection.from_pretrained(
             folder, dtype=torch.float32, **cut
@@ -97,7 +97,7 @@ class Trunk(nn.Module):
         super().__init__()
         self.fingerprint = fingerprint(folder)
         self.is_stock = self.fingerprint == _STOCK_TRUNK
-        self.normalise = _Normalise(folder)
+        self.normalise = Normalise(folder)
         self.model = transformers.AutoModel.from_pretrained(folder, dtype=torch.float32)
         if self.model.config.model_type != "dinov2" or self.model.config.patch_size != PATCH:
             raise UserError(f"the trunk in {folder} is not a DINOv2 model")

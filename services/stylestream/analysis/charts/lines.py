@@ -1,0 +1,169 @@
+"""Series over time, with their intervals as bands."""
+
+import pandas as pd
+from pandas import DataFrame
+
+from stylestream.analysis.charts.marks import (
+    ACCENT,
+    INK,
+    WIDTH,
+    Chart,
+    amount,
+    category,
+    coloured,
+    data,
+    faceted,
+    mark,
+    percent,
+    tooltip,
+)
+
+_TIME = {
+    "field": "window_start",
+    "type": "temporal",
+    "title": None,
+    "scale": {"type": "utc"},
+    "axis": {"tickCount": 6, "grid": False},
+}
+_MOST_LINES, _MOST_PANELS = 10, 12
+_FEW_POINTS = 30
+
+
+def _seasons(frame: DataFrame) -> Chart:
+    order = frame["season"].unique().tolist()
+    return category(
+        "season", axis={"labelAngle": -45, "labelOverlap": True}, scale={"domain": order}
+    )
+
+
+def _banded(frame: DataFrame, x: Chart, colour: Chart, title: str) -> Chart:
+    few = frame[x["field"]].nunique() <= _FEW_POINTS
+    said = (
+        tooltip(colour["field"], x["field"]) if x is not _TIME else tooltip(colour["field"], "day")
+    )
+    rows = (
+        frame.assign(day=frame["window_start"].map(lambda day: f"from {day}"))
+        if x is _TIME
+        else frame
+    )
+    layers = [
+        mark(
+            "area",
+            {"y": percent("low", title), "y2": {"field": "high"}},
+            opacity=0.13,
+            tooltip=False,
+        ),
+        mark("line", {"y": percent("share", title)}, strokeWidth=2),
+        mark("circle", {"y": percent("share", title), **said}, size=40, opacity=float(few)),
+    ]
+    return {
+        **data(rows),
+        "width": WIDTH,
+        "height": 280,
+        "encoding": {"x": x, "color": colour},
+        "layer": layers,
+    }
+
+
+def _largest(frame: DataFrame, field: str, by: str, most: int) -> DataFrame:
+    return frame[frame[field].isin(frame.groupby(field)[by].sum().nlargest(most).index)]
+
+
+def mix(frame: DataFrame) -> Chart:
+    rows = _largest(frame, "city", "sightings", _MOST_PANELS)
+    return faceted(
+        _banded(rows, _TIME, coloured("name", rows["name"]), "Mean probability"),
+        "city",
+        rows["city"],
+    )
+
+
+def history(frame: DataFrame) -> Chart:
+    rows = _largest(frame, "city", "window_sightings", _MOST_LINES)
+    return _banded(
+        rows, _TIME, coloured("city", rows["city"]), "Share of outfits (band: 95% interval)"
+    )
+
+
+def search(frame: DataFrame) -> Chart:
+    return history(DataFrame(frame.attrs["history"])) if frame.attrs["history"] else {}
+
+
+def seasons(frame: DataFrame) -> Chart:
+    return _banded(
+        frame,
+        _seasons(frame),
+        coloured("style", frame["style"]),
+        "Mean probability (band: 95% interval)",
+    )
+
+
+def clusters(frame: DataFrame) -> Chart:
+    member = frame.attrs["member"]
+    rows = frame.assign(group="Cluster " + frame["cluster"].astype(str))
+    y, x = percent("share", "Mean probability"), _seasons(frame)
+    if member == "style":
+        chart = _banded(rows, x, coloured("style", rows["style"]), "Mean probability")
+        return faceted(chart, "group", sorted(rows["group"]))
+    encoding = {
+        "x": x,
+        "y": y,
+        "color": coloured("group", rows["group"]),
+        **tooltip(member, "season"),
+    }
+    marks = (
+        mark("line", encoding | {"detail": {"field": "brand"}})
+        if member == "brand"
+        else mark("circle", encoding, size=70)
+    )
+    return faceted({**data(rows), **marks}, "style", rows["style"], own_scales=True)
+
+
+def forecast(frame: DataFrame) -> Chart:
+    if "error" in frame:
+        return _backtest(frame)
+    ahead = DataFrame(frame.attrs.get("ahead", frame)).assign(part="forecast")
+    rows = pd.concat([DataFrame(frame.attrs["past"]).assign(part="past"), ahead])
+    rows = rows[rows["name"].isin(rows["name"].unique()[:_MOST_PANELS])]
+    title = "Share" if rows["name"].nunique() > 1 else "Share of outfits (band: 80% interval)"
+    dashes = category(
+        "part", scale={"domain": ["past", "forecast"], "range": [[1, 0], [5, 3]]}, legend=None
+    )
+    y = percent if rows["share"].max() <= 1 else amount
+    layers = [
+        mark("area", {"y": y("low", title), "y2": {"field": "high"}}, opacity=0.18, tooltip=False)
+        | {"transform": [{"filter": "datum.part == 'forecast'"}]},
+        mark(
+            "line",
+            {
+                "y": y("share", title),
+                "strokeDash": dashes,
+                **tooltip("city", "part", shares=["share"]),
+            },
+            strokeWidth=1.6,
+        ),
+    ]
+    colour = coloured("city", rows["city"]) if rows["city"].any() else {"value": ACCENT}
+    chart = {
+        **data(rows),
+        "width": WIDTH,
+        "height": 280,
+        "encoding": {"x": _TIME, "color": colour},
+        "layer": layers,
+    }
+    return faceted(chart, "name", rows["name"], own_scales=True)
+
+
+def _backtest(frame: DataFrame) -> Chart:
+    most = float(frame[["error", "error_of_last_year"]].fillna(0).max(axis=None)) * 1.05
+    scale = {"scale": {"domain": [0, most], "nice": False}}
+    axes = {
+        "x": amount("error_of_last_year", "MASE of repeating the year before", **scale),
+        "y": amount("error", "MASE of the forecast (below the line is better)", **scale),
+    }
+    even = [{"error": one, "error_of_last_year": one} for one in (0, most)]
+    layers = [
+        data(even) | mark("line", color=INK, strokeWidth=1),
+        data(frame) | mark("circle", tooltip("name", shares=["coverage"]), color=ACCENT, size=45),
+    ]
+    return {"width": 400, "height": 400, "encoding": axes, "layer": layers}

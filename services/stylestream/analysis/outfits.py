@@ -1,0 +1,71 @@
+"""The pictures behind a number. An outfit goes by `PHOTO_ID/PERSON`."""
+
+import base64
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from more_itertools import chunked
+
+from stylestream.analysis.counts import Streets, Style
+from stylestream.analysis.store import Store
+from stylestream.locations import is_web
+from stylestream.store.database import ITEMS_PER_QUERY, statement
+
+SHOWN = 6
+_LOOKED_THROUGH = 40_000  # sightings: of a larger span, only the latest days
+_MOST_STYLES = 200
+
+
+class Credit(NamedTuple):
+    name: str
+    licence: str
+    page: str
+
+
+def typical_outfits(
+    streets: Streets,
+    styles: Sequence[Style],
+    cities: Sequence[str],
+    first: date,
+    end: date,
+    count: int = SHOWN,
+) -> list[list[str]]:
+    """For each style, those nearest to their codeword's centroid, one of a photo."""
+    if streets.is_imported or not styles or styles[0].level == "label":
+        return [[] for _ in styles]
+    asked = {"book": streets.book, "cities": list(cities), "first": first, "end": end}
+    wanted = {
+        "family": styles[0].level == "family",
+        "styles": [one.id for one in styles[:_MOST_STYLES]],
+    }
+    query = statement("analysis/typical")
+    found = dict(
+        streets.store.database.rows(query, most=_LOOKED_THROUGH, count=count, **asked, **wanted)
+    )
+    return [found.get(one.id, []) for one in styles]
+
+
+def thumbnails(store: Store, outfits: Iterable[str]) -> dict[str, bytes]:
+    found = {}
+    for some in chunked(set(outfits), ITEMS_PER_QUERY):
+        wanted = [(photo, int(person)) for photo, person in (one.split("/") for one in some)]
+        for outfit, jpeg in store.database.blobs(statement("thumbnails"), wanted=wanted):
+            found[outfit.decode()] = jpeg
+    return found
+
+
+def inline_thumbnails(store: Store, outfits: Iterable[str]) -> dict[str, str]:
+    found = thumbnails(store, outfits).items()
+    return {one: f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}" for one, jpeg in found}
+
+
+def credits_of(store: Store, outfits: Iterable[str]) -> dict[str, Credit]:
+    """By photo id, where there is one."""
+    found = {}
+    for ids in chunked({one.partition("/")[0] for one in outfits}, ITEMS_PER_QUERY):
+        for photo, name, licence, page in store.database.rows(
+            statement("analysis/credits"), ids=ids
+        ):
+            found[photo] = Credit(name, licence, page if is_web(page) else "")
+    return found

@@ -1,0 +1,5 @@
+WITH windows AS (
+#include analysis/chosen_windows
+    AND period = {period:String}
+)
+#include analysis/binned

@@ -1,0 +1,3 @@
+WITH
+#include analysis/styled
+SELECT lower(hex(id)) AS photo_id, who AS brand, source, five FROM styled LIMIT {top:UInt32}
