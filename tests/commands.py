@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 PROGRAM = Path(sys.executable).with_name("stylestream")
@@ -25,6 +26,17 @@ def stylestream(*arguments, env=None, status=0):
     assert process.returncode == status, errors
     assert "Traceback" not in errors
     return errors.splitlines()[-1] if status else output
+
+
+@contextmanager
+def serving(*arguments, env=None):
+    """Yields the dashboard's URL. The command must then end cleanly, having logged no error."""
+    with start(*arguments, "--port", 0, env=env) as process:
+        try:
+            yield next(line for line in process.stderr if "dashboard is at" in line).split()[-1]
+        finally:
+            process.terminate()
+        assert "Traceback" not in (errors := process.communicate(timeout=60)[1]), errors
 
 
 def records(*arguments, env=None):

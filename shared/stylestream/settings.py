@@ -184,7 +184,17 @@ class FeedSettings(BaseSettings):
     )
 
 
-class Settings(AlertSettings, FeedSettings, ClusterSettings, ServerSettings, ModelSettings):
+class DashboardSettings(BaseSettings):
+    dashboard_host: str = Field("127.0.0.1", description="Any but loopback needs a token")
+    dashboard_port: int = Field(8765, ge=0, le=65535, description="0 takes a free port")
+    dashboard_token: SecretStr = Field(
+        SecretStr(""), description="If set, every visitor needs it; 16 characters or more"
+    )
+
+
+class Settings(
+    AlertSettings, DashboardSettings, FeedSettings, ClusterSettings, ServerSettings, ModelSettings
+):
     model_config = SettingsConfigDict(
         env_prefix="STYLESTREAM_", toml_file="stylestream.toml", env_ignore_empty=True
     )

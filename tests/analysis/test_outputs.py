@@ -18,10 +18,12 @@ NEEDS = {
     "nearest": {"mix": "street=1"},
     "experts": {"ratings": "r.csv"},
 }
-NEEDS |= {"forecast": {"top": 4}, "changes": {"city": "Paris"}}
+NEEDS |= {"style": {"style": RISER}, "forecast": {"top": 4}, "changes": {"city": "Paris"}}
 
 
-@pytest.mark.parametrize("name", sorted(ANALYSES.keys() - {"search"}))
+@pytest.mark.parametrize(
+    "name", sorted(ANALYSES.keys() - {"search", "alerts", "status", "rejects"})
+)
 def test_each_analysis_is_drawn_with_its_title_and_is_in_the_manual(planted, tmp_path, name):
     rows = (
         f"{brand},{at % 5 + 1},2,{at % 3 + 1},4,{at % 2 + 1}\n" for at, brand in enumerate(LEANS)

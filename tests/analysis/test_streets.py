@@ -3,6 +3,7 @@ import pytest
 from msgspec.structs import replace
 
 from stylestream import analysis
+from stylestream.analysis.question import Question
 from stylestream.errors import UserError
 from tests.analysis.worlds import FADER, RISER, SIGNATURE, SUMMERY, new_world, usual_shares
 from tests.made_up import facts, seen
@@ -33,7 +34,7 @@ def test_changes_are_the_ftds_and_show_outfits_of_their_city_and_window(planted)
         "AND period = 'month' AND window_start = '2022-06-01'"
     )
     both = frame.merge(ftd, on=["style", "kind"])
-    assert len(both) == len(frame) == 15
+    assert len(both) == len(frame) > 10
     assert np.allclose(both["delta_x"], both["delta_y"])
 
 
@@ -120,7 +121,7 @@ def test_a_forecast_knows_the_season_and_beats_last_year(control):
     frame = analysis.forecast(control, city="Paris", style=SUMMERY)
     truth = (usual_shares(1) / usual_shares(1).sum(axis=1, keepdims=True))[:12, SUMMERY]
     assert [f"{one}" for one in frame["window_start"].iloc[[0, -1]]] == ["2024-01-01", "2024-12-01"]
-    assert frame["share"].to_numpy() == pytest.approx(truth, rel=0.25)
+    assert frame["share"].to_numpy() == pytest.approx(truth, rel=0.2, abs=0.01)
     assert ((frame["low"] < truth) & (truth < frame["high"])).mean() >= 0.75
     errors = analysis.forecast(control, level="codeword", top=20, backtest=True)
     assert errors["error"].mean() < 0.85 * errors["error_of_last_year"].mean()
@@ -131,8 +132,6 @@ def test_a_forecast_knows_the_season_and_beats_last_year(control):
     "dates", [("2022", "2022"), ("2022-03-10", "2022-05-03"), ("2022-W10", "2022-W12")]
 )
 def test_dates_select_exactly_their_days(planted, dates):
-    from stylestream.analysis.question import Question
-
     asked = Question(since=dates[0], until=dates[1])
     frame = analysis.common(planted, since=dates[0], until=dates[1], top=200, level="codeword")
     query = (

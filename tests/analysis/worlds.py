@@ -51,6 +51,9 @@ class World:
             photos.append(replace(seen(self.origin, about, []), sightings=[outfit]))
         self.write(photos)
 
+    def skip_numbers(self, first):
+        self._numbers = itertools.count(first)
+
     def write(self, photos):
         Writer(self.store.database, self.origin).write(photos)
 

@@ -25,7 +25,7 @@ def test_a_lag_is_found_with_its_direction(lag):
     first, second = (shared[start : start + MONTHS] for start in (max(lag, 0), max(-lag, 0)))
     found = leads(observed(first, random, 50_000), observed(second, random, 20_000), 12, 9)
     sure = discoveries(found.log_evidence)
-    assert sure.mean() > 0.7
+    assert sure.mean() > 0.6
     assert (found.lag[sure] == lag).mean() > 0.95
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from datetime import timedelta
@@ -75,8 +76,14 @@ class Writer:
         # Something was forgotten while this batch, or an earlier try at it, was under way.
         if self.screen.refresh() != rules or self.filings(refused):
             erase_forgotten(self._database)
+        self._note_intake(outcomes, seen)
         ends = [one.facts if isinstance(one, SeenPhoto) else one for one in outcomes]
         return Written(len(new), ends)
+
+    def _note_intake(self, outcomes: Sequence[Outcome], seen: Sequence[SeenPhoto]) -> None:
+        rejects = sum(isinstance(one, Reject) for one in outcomes)
+        counts = len(outcomes) - rejects, sum(len(photo.sightings) for photo in seen), rejects
+        self._database.insert("intake_rows", [(int(time.time()) // 60 * 60, *counts)] * any(counts))
 
     def add_cities(self, cities: set[City]) -> None:
         self._database.insert("city_rows", map(astuple, cities - self._cities))

@@ -1,5 +1,6 @@
 """A silenced subject still gets its alerts listed, but none of them is sent."""
 
+import time
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -13,6 +14,11 @@ def silence(database: Database, alert: Alert, now: datetime, until: datetime) ->
     """The alert's subject in its city. A later silence replaces an earlier one."""
     key = alert.city, alert.codebook, alert.level, alert.subject
     database.insert("silence_rows", [(*key, int(until.timestamp()), int(now.timestamp() * 1e6))])
+
+
+def acknowledge(database: Database, alert: Alert, holds: bool) -> None:
+    """Somebody has seen it. That only moves it down the dashboard."""
+    database.insert("acknowledged_rows", [(alert.id, holds, time.time_ns())])
 
 
 def unsilenced(database: Database, alerts: Sequence[Alert], now: datetime) -> list[Alert]:

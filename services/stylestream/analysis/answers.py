@@ -36,7 +36,9 @@ def share_columns(
 ) -> dict[str, Any]:
     """With Jeffreys' 95% interval, which is wider where few voices are behind many sightings."""
     count, total = np.broadcast_arrays(np.asarray(count, float), np.asarray(total, float))
-    independent = np.ones(count.shape) if voices is None else np.maximum(voices, 1) / count.clip(1)
+    independent = (
+        np.ones(count.shape) if voices is None else np.asarray(voices).clip(1) / count.clip(1)
+    )
     share, scale = count / total.clip(1), independent.clip(max=1)
     low, high = (
         special.betaincinv(count * scale + 0.5, (total - count) * scale + 0.5, tail)

@@ -33,7 +33,7 @@ def positioning(store: Store, asked: Question) -> DataFrame:
     frame, fit = positions(shown, variances.loc[shown.index])
     frame["outfits"], frame["thin"] = shown["outfits"], shown["outfits"] < THIN_OUTFITS
     alike = "They differ by no more than chance, so they are one cluster." * (
-        frame["cluster"].max() == 1
+        frame["cluster"].nunique() == 1
     )
     left_out = f"{len(means) - _MOST} smaller ones are left out." * (len(means) > _MOST)
     note = f"Stress {fit['stress']:.3f}, and Tucker's congruence {fit['congruence']:.3f}."

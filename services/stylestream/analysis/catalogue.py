@@ -62,7 +62,17 @@ ANALYSES = {
             "Shares up to a year ahead.",
         ),
         Analysis("leads", "leaders", f"{_STREET} style level", "Which city is ahead on a style."),
-        Analysis("search", "lookalikes", f"city brand {_DATES} photo crop top", "Similar outfits."),
+        Analysis(
+            "search", "lookalikes", f"city brand {_DATES} photo outfit crop top", "Similar outfits."
+        ),
+        Analysis("style", "news", f"{_STREET} style", "Where one style is worn."),
+        Analysis(
+            "alerts", "news", f"{_STREET} style top", "The latest alerts, with their outfits."
+        ),
+        Analysis("places", "news", "", "The cities, and what they hold."),
+        Analysis("status", "pipeline", "", "The store's size, and the workers' lag."),
+        Analysis("throughput", "pipeline", "", "Photos a minute."),
+        Analysis("rejects", "pipeline", "", "Rejects by reason."),
         Analysis("sportive", "runway", f"brand {_DATES} threshold", "Each brand's sportive share."),
         Analysis("dependency", "runway", _EITHER, "The second style, given the first."),
         Analysis("seasons", "runway", _RUNWAY, "The style mix of each season."),

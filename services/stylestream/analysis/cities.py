@@ -49,7 +49,7 @@ def similarity(store: Store, asked: Question) -> DataFrame:
     frame["linked"] = frame["similarity"] >= threshold
     frame["thin"] = np.minimum(totals[one], totals[other]) < max(THIN_SIGHTINGS, len(counts.styles))
     title = f"Cities that dress like {alone[0]}" if alone else "Which cities dress alike"
-    notes = [f"Cities are linked at a correlation of {threshold:g} or more."]
+    notes = [f"Cities are linked at a correlation of {threshold:g} or more."] * (not alone)
     notes += ["Few outfits make cities look less alike than they are."] * bool(frame["thin"].any())
     ranked = frame.sort_values("similarity", ascending=False)
     return answer(ranked, title + asked.when, *notes, _left_out(len(counts.rows) - len(rows)))

@@ -31,7 +31,7 @@ def typical_outfits(
     end: date,
     count: int = SHOWN,
 ) -> list[list[str]]:
-    """For each style, those nearest to their codeword's centroid, one of a photo."""
+    """For each style, those nearest to their codeword's centroid, from different shoots first."""
     if streets.is_imported or not styles or styles[0].level == "label":
         return [[] for _ in styles]
     asked = {"book": streets.book, "cities": list(cities), "first": first, "end": end}
@@ -56,8 +56,11 @@ def thumbnails(store: Store, outfits: Iterable[str]) -> dict[str, bytes]:
 
 
 def inline_thumbnails(store: Store, outfits: Iterable[str]) -> dict[str, str]:
-    found = thumbnails(store, outfits).items()
-    return {one: f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}" for one, jpeg in found}
+    return {one: as_data_url(jpeg) for one, jpeg in thumbnails(store, outfits).items()}
+
+
+def as_data_url(jpeg: bytes) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
 
 
 def credits_of(store: Store, outfits: Iterable[str]) -> dict[str, Credit]:

@@ -32,14 +32,21 @@ def plot(frame: DataFrame, path: Path | str, store: Store | None = None) -> None
     """With the store, the frame's outfits are shown too."""
     check_plot_name(path := Path(path))
     notes = [line for note in frame.attrs["notes"] for line in textwrap.wrap(note, 115)]
-    parts = [one for one in (chart_of(frame), store and _outfits(frame, store)) if one]
+    chart, outfits = chart_of(frame), store and _outfits(frame, store)
+    if chart and outfits and _has_rows_of_outfits(frame):  # each bar beside its outfits
+        chart["height"] = outfits["height"]
+        outfits["encoding"]["y"] |= {
+            "axis": None,
+            "scale": {"domain": [one["label"] for one in chart["data"]["values"]]},
+        }
+    parts = [one for one in (chart, outfits) if one]
     config = CONFIG | {key: one for part in parts for key, one in part.pop("config", {}).items()}
     blank = (
         data([{}])
         | mark("text", text="Nothing to show", color=INK)
         | {"width": WIDTH, "height": 40}
     )
-    whole = parts[0] if len(parts) == 1 else {"hconcat": parts, "spacing": 40} if parts else blank
+    whole = parts[0] if len(parts) == 1 else {"hconcat": parts, "spacing": 20} if parts else blank
     title = {"text": textwrap.wrap(frame.attrs["title"], 85), "subtitle": notes}
     path.write_bytes(
         rendered(whole | {"title": title, "config": config, "padding": 16}, path.suffix)
@@ -50,11 +57,15 @@ def rendered(chart: Chart, suffix: str) -> bytes:
     return bytes(_RENDERERS[suffix.lower()](chart, allowed_base_urls=[]))
 
 
+def _has_rows_of_outfits(frame: DataFrame) -> bool:
+    return "outfits" in frame and isinstance(frame["outfits"].iloc[0], list)
+
+
 def _outfits(frame: DataFrame, store: Store) -> Chart | None:
     if frame.empty or frame.attrs["analysis"] == "scale":
         return None
-    if "outfits" in frame and isinstance(frame["outfits"].iloc[0], list):
-        rows = dict(labelled(frame)[["label", "outfits"]].head(_MOST_ROWS).itertuples(index=False))
+    if _has_rows_of_outfits(frame):
+        rows = dict(zip(labelled(frame)["label"], frame["outfits"], strict=False))
     elif "outfit" in frame:
         some = frame["outfit"].head(_IN_A_ROW * _MOST_ROWS).tolist()
         starts = range(0, len(some), _IN_A_ROW)

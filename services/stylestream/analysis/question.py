@@ -62,6 +62,9 @@ class Question(BaseModel, frozen=True, extra="forbid", arbitrary_types_allowed=T
     horizon: int | None = Field(None, ge=1, le=53, description="Windows ahead; a year if unset")
     backtest: bool = Field(False, description="Give the errors on the last windows instead")
     photo: Any = None  # a path, or an open file
+    outfit: str | None = Field(
+        None, pattern=r"^[0-9a-f]{32}/[0-9]{1,4}$", description="A stored one"
+    )
     crop: bool = Field(False, description="The photo is one outfit")
     ratings: Path | None = None
 

@@ -1,4 +1,4 @@
-"""`analyze`, `forecast` and `export`."""
+"""The commands that analyse and show the store."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -14,8 +14,10 @@ from stylestream.cli.options import (
     DateOrder,
     Format,
     FormatOption,
+    Kafka,
     PeriodOption,
     Plot,
+    Port,
     Since,
     Until,
     WindowOption,
@@ -67,6 +69,7 @@ def analyze(
         str | None, Option("--mix", metavar="MIX", help="Such as street=0.6,sporty=0.4.")
     ] = None,
     photo: Annotated[Path | None, Option(metavar="FILE", help="To search by.")] = None,
+    outfit: Annotated[str | None, Option(metavar="ID", help="Or a stored PHOTO_ID/PERSON.")] = None,
     crop: Annotated[bool, Option("--crop", help="The photo is one outfit.")] = False,
     ratings: Annotated[
         Path | None, Option(metavar="FILE", help="Experts' ratings, 1 to 5.")
@@ -153,3 +156,38 @@ def export(
 
     options = analysing.given(context, but=("output", "views", "data", "form"))
     analysing.export(settings_of(context, data), views or [], output, form, options)
+
+
+@app.command()
+def serve(
+    context: typer.Context,
+    host: Annotated[str | None, Option(help="Any but loopback needs a token [127.0.0.1].")] = None,
+    port: Port = None,
+    kafka: Kafka = None,
+    data: Data = None,
+) -> None:
+    """Open the dashboard."""
+    from stylestream.cli import showing
+
+    showing.serve(settings_of(context, data, dashboard_host=host, dashboard_port=port, kafka=kafka))
+
+
+@app.command()
+def report(
+    context: typer.Context,
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE")] = Path("report.html"),
+    city: CityNames = None,
+    brand: Brands = None,
+    since: Since = None,
+    until: Until = None,
+    window: WindowOption = None,
+    period: PeriodOption = None,
+    codebook: Codebook = None,
+    data: Data = None,
+) -> None:
+    """Write a trend report as one HTML file."""
+    from stylestream.cli import analysing, showing
+
+    showing.report(
+        settings_of(context, data), output, analysing.given(context, but=("output", "data"))
+    )

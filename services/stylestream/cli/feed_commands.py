@@ -14,6 +14,7 @@ from stylestream.cli.options import (
     FormatOption,
     HeadsFolder,
     Kafka,
+    Port,
     Triton,
     settings_of,
 )
@@ -62,6 +63,8 @@ def run(
     data: Data = None,
     cities: Cities = None,
     date_order: DateOrder = None,
+    serve: Annotated[bool, Option("--serve", help="Show the dashboard meanwhile.")] = False,
+    port: Port = None,
     heads: HeadsFolder = None,
     triton: Triton = None,
 ) -> None:
@@ -69,9 +72,9 @@ def run(
     from stylestream.cli import running
 
     flags = {"cities": cities, "date_order": date_order, "heads": heads, "triton_url": triton}
-    settings = settings_of(context, data, contact=contact, **flags)
+    settings = settings_of(context, data, contact=contact, dashboard_port=port, **flags)
     asked = _asked(settings, sources, city, since, follow, again, limit, listen)
-    _end(running.run(settings, *asked, listen))
+    _end(running.run(settings, *asked, listen, serve))
 
 
 @app.command()

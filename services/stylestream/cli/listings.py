@@ -2,15 +2,12 @@
 
 import logging
 import re
-import socket
 import sys
 from datetime import date
 
-import msgspec
-
 from stylestream.cli.output import print_lines, print_query, print_rows
 from stylestream.errors import Reason, UserError
-from stylestream.runtimes.cluster.ledger import LEDGER_FILE
+from stylestream.runtimes.status import has_kafka, lags, stored_figures
 from stylestream.settings import Settings
 from stylestream.store.database import Database, statement
 from stylestream.store.names import matching_name
@@ -76,33 +73,12 @@ def rejects(settings: Settings, reason: Reason | None, form: str) -> None:
 def status(settings: Settings, form: str) -> None:
     """On a producer's machine there may be no store, and on a laptop no Kafka."""
     figures: dict[str, object] = {}
-    has_kafka = settings.kafka or ((settings.data / LEDGER_FILE).exists() and _local_stack_is_up())
-    if store_exists(settings) or not has_kafka:
+    in_a_cluster = has_kafka(settings)
+    if store_exists(settings) or not in_a_cluster:
         with open_store(settings) as database:
-            (figures,) = map(msgspec.json.decode, database.json_lines(statement("status")))
+            figures = stored_figures(database)
     try:
-        figures |= _lags(settings) if has_kafka else {}
+        figures |= lags(settings) if in_a_cluster else {}
     finally:
         tall = [{"figure": name, "value": value} for name, value in figures.items()]
         print_rows(tall if form == "table" or not figures else [figures], form)
-
-
-def _local_stack_is_up() -> bool:
-    from stylestream.kafka.broker import LOCAL_KAFKA
-
-    host, port = LOCAL_KAFKA.split(":")
-    with socket.socket() as probe:
-        return probe.connect_ex((host, int(port))) == 0
-
-
-def _lags(settings: Settings) -> dict[str, int]:
-    from stylestream.kafka.broker import Broker
-    from stylestream.kafka.lag import positions
-
-    broker = Broker(settings)
-    vision, store = positions(broker, "vision"), positions(broker, "store")
-    return {
-        "vision_lag": sum(one.lag for one in vision),
-        "store_lag": sum(one.lag for one in store),
-        "expired_unread": sum(one.expired for one in vision + store),
-    }

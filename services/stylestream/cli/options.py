@@ -33,6 +33,7 @@ WindowOption = Annotated[
     str | None, Option("--window", metavar="DATE", help="Just 2024, 2024-Q1, 2024-03 or 2024-W11.")
 ]
 PeriodOption = Annotated[Period | None, Option("--period", case_sensitive=False)]
+Port = Annotated[int | None, Option(help="Of the dashboard [8765].")]
 Plot = Annotated[Path | None, Option(metavar="FILE", help="Also draw it, as .png, .svg or .pdf.")]
 
 

@@ -1,10 +1,12 @@
 """`run` and `demo`: the embedded pipeline, with progress before and a summary after."""
 
 import shlex
+import sys
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
+from stylestream.cli import showing
 from stylestream.cli.feeding import feeding
 from stylestream.cli.stopping import end_if_stopped
 from stylestream.cli.tallies import print_tally
@@ -21,6 +23,7 @@ def run(
     request: Request,
     mode: Mode,
     listen: str | None = None,
+    serve: bool = False,
     synthetic: bool = False,
 ) -> Feed:
     with ExitStack() as store:
@@ -38,6 +41,8 @@ def run(
             # The models come first: a new store must not be tied to heads that cannot run.
             models = open_models(settings, origin_in(database, settings.heads).heads)
             origin = settle_origin(database, settings.heads, synthetic)
+            if serve:
+                store.enter_context(showing.shown(settings))
             spool = Spool(settings.data, settings.max_spooled)
             if listen:
                 from stylestream.ingest.push import listening
@@ -51,6 +56,9 @@ def run(
         print_movers(database)
         if not feed.stop.is_set():
             review(database, origin, settings)
+            if serve:
+                sys.stdout.flush()
+                showing.wait_for_ctrl_c()
     return feed
 
 
@@ -73,4 +81,6 @@ def demo(settings: Settings, folder: Path) -> None:
     print(f"\n$ stylestream alerts --data {shlex.quote(str(folder))}")
     list_alerts(own, city=None, period=None, kind=None, form="table")
     print("\nNow try your own photos, in a folder or listed in a manifest:")
-    print("  stylestream run ~/Pictures")
+    print("  stylestream run ~/Pictures --serve")
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        showing.serve(own.model_copy(update={"dashboard_port": 0}))

@@ -6,6 +6,7 @@ import numpy as np
 from more_itertools import constrained_batches
 
 from stylestream.arrays import Floats
+from stylestream.curator.names import carry_names_over
 from stylestream.errors import UserError
 from stylestream.events import DESCRIPTOR_SIZE
 from stylestream.store.codebooks import Codebooks
@@ -50,6 +51,7 @@ def start_promotion(database: Database, version: int) -> None:
     codebooks = Codebooks(database)
     if not codebooks.version(version).codewords or version in codebooks.imported().values():
         raise UserError(f"there is no version {version}: `stylestream codebook list` shows them")
+    carry_names_over(database, codebooks.version(version))
     remember(database, "next_codebook", version)
 
 

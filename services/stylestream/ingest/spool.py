@@ -24,7 +24,7 @@ class Spool(Source):
         self._taken: dict[int, Path] = {}
 
     def is_behind(self) -> bool:
-        return len(self._waiting()) >= self._most
+        return len(self.waiting()) >= self._most
 
     def accept(self, photo: Photo) -> None:
         """Returns once the photo would outlast a power cut."""
@@ -51,7 +51,7 @@ class Spool(Source):
             path.unlink(missing_ok=True)
 
     def offers(self, marks: Marks) -> Iterator[Photo | Reject]:
-        for name in sorted(self._waiting()):
+        for name in sorted(self.waiting()):
             path, offered_at = self._folder / name, int(name.removesuffix(_SUFFIX))
             with suppress(FileNotFoundError):  # another command took it
                 content, self._taken[offered_at] = path.read_bytes(), path
@@ -64,7 +64,7 @@ class Spool(Source):
         for offered_at in [one for one in self._taken if one in ended]:
             self._taken.pop(offered_at).unlink(missing_ok=True)
 
-    def _waiting(self) -> list[str]:
+    def waiting(self) -> list[str]:
         with suppress(FileNotFoundError):
             names = os.listdir(self._folder)  # noqa: PTH208
             return [

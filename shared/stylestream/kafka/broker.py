@@ -35,6 +35,10 @@ class Broker:
         self._last_error = ""
         self._consumers: dict[Group, Consumer] = {}
 
+    def close(self) -> None:
+        while self._consumers:
+            self._consumers.popitem()[1].close()
+
     def named(self, name: Topic | Group) -> str:
         return f"{self.settings.kafka_prefix}.{name}"
 

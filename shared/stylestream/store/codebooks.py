@@ -30,7 +30,7 @@ class Live(NamedTuple):
 class Codebooks:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._loaded: dict[int, Codebook] = {}
+        self._loaded: dict[int, tuple[object, Codebook]] = {}
 
     def live(self) -> Live:
         settings = remembered(self._database)
@@ -40,13 +40,16 @@ class Codebooks:
 
     def version(self, number: int) -> Codebook:
         """Without codewords if there is no such version."""
-        rows = "FROM codeword_rows FINAL WHERE codebook = {number:UInt32}"
-        ((size,),) = self._database.rows(f"SELECT count() {rows}", number=number)
-        if number not in self._loaded or len(self._loaded[number].codewords) != size:
-            query = f"SELECT * EXCEPT codebook {rows} ORDER BY codeword"
+        of_it = "WHERE codebook = {number:UInt32}"
+        query = (
+            f"SELECT count(), (SELECT max(version) FROM name_rows) FROM codeword_rows FINAL {of_it}"
+        )
+        (stamp,) = self._database.rows(query, number=number)
+        if number not in self._loaded or self._loaded[number][0] != stamp:
+            query = f"SELECT * EXCEPT codebook FROM named_codeword_rows {of_it} ORDER BY codeword"
             found = self._database.rows(query, number=number)
-            self._loaded[number] = Codebook(number, [Codeword(*row) for row in found])
-        return self._loaded[number]
+            self._loaded[number] = stamp, Codebook(number, [Codeword(*row) for row in found])
+        return self._loaded[number][1]
 
     def imported(self) -> dict[str, int]:
         query = "SELECT name, codebook FROM codebook_names WHERE name != ''"

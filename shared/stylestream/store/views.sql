@@ -174,9 +174,20 @@ SELECT
 FROM window_rows FINAL
 WHERE outfits > 0 AND codebook = (SELECT codebook FROM own_codebook);
 
+CREATE OR REPLACE VIEW named_codeword_rows AS
+WITH assumeNotNull((
+    SELECT mapFromArrays(groupArray(concat(level, toString((codebook, subject)))), groupArray(name))
+    FROM name_rows FINAL
+)) AS given
+SELECT * REPLACE (
+    coalesce(nullIf(given[concat('codeword', toString((codebook, codeword)))], ''), own.name) AS name,
+    coalesce(nullIf(given[concat('family', toString((codebook, family)))], ''), own.family_name) AS family_name
+)
+FROM codeword_rows AS own FINAL;
+
 CREATE OR REPLACE VIEW codewords AS
 SELECT codebook, codeword, name, family, family_name, colours, CAST(found_at > 0 AS Bool) AS novel
-FROM codeword_rows FINAL
+FROM named_codeword_rows
 WHERE codebook IN (SELECT codebook FROM shown_codebooks);
 
 CREATE OR REPLACE VIEW cities AS
@@ -191,7 +202,8 @@ CREATE OR REPLACE VIEW forgotten AS
 SELECT DISTINCT kind, key FROM forgotten_rows FINAL WHERE holds;
 
 CREATE OR REPLACE VIEW findings AS
-SELECT * EXCEPT (subject, version) REPLACE (toDateTime(raised_at, 'UTC') AS raised_at)
+SELECT * EXCEPT (subject, version) REPLACE (toDateTime(raised_at, 'UTC') AS raised_at),
+    CAST(id IN (SELECT id FROM acknowledged_rows FINAL WHERE holds) AS Bool) AS acknowledged
 FROM alert_rows FINAL
 WHERE state != 'inherited';
 

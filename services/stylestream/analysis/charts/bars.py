@@ -29,6 +29,7 @@ def labelled(frame: DataFrame) -> DataFrame:
     """With a `label` that tells each row from the others."""
     several = "city" in frame and frame["city"].nunique() > 1
     label = (frame["city"] + ": " if several else "") + frame["name"]
+    label += ", " + frame["window_start"].astype(str) if "expected_share" in frame else ""
     twice = label.duplicated(keep=False)
     return frame.assign(label=label.where(~twice, label + " (" + frame["style"] + ")")).head(
         _MOST_BARS
@@ -181,3 +182,19 @@ def figures(frame: DataFrame) -> Chart:
         "encoding": {"y": y},
         "layer": layers,
     }
+
+
+def style(frame: DataFrame) -> Chart:
+    shown = frame.assign(label=frame["city"]).head(_MOST_BARS)
+    return _ranked(shown, "Share of outfits (line: 95% interval)", {"value": ACCENT})
+
+
+def alerts(frame: DataFrame) -> Chart:
+    title = "Share of outfits (line: 95% interval; diamond: expected)"
+    return _ranked(labelled(frame), title, {"value": _KIND_COLOURS["rising"]}, "expected_share")
+
+
+def rejects(frame: DataFrame) -> Chart:
+    x = amount("rejects", "Rejects", axis={"tickMinStep": 1})
+    bars = mark("bar", {"y": category("reason"), "x": x}, color=_KIND_COLOURS["fading"], height=14)
+    return {**data(frame), "width": WIDTH - 140, "height": {"step": 26}, **bars}

@@ -1,5 +1,8 @@
 """Series over time, with their intervals as bands."""
 
+from collections.abc import Sequence
+from datetime import date
+
 import pandas as pd
 from pandas import DataFrame
 
@@ -23,7 +26,13 @@ _TIME = {
     "type": "temporal",
     "title": None,
     "scale": {"type": "utc"},
-    "axis": {"tickCount": 6, "grid": False},
+    "axis": {
+        "tickCount": 6,
+        "grid": False,
+        "format": "%b %Y",
+        "labelOverlap": True,
+        "labelSeparation": 12,
+    },
 }
 _MOST_LINES, _MOST_PANELS = 10, 12
 _FEW_POINTS = 30
@@ -50,7 +59,7 @@ def _banded(frame: DataFrame, x: Chart, colour: Chart, title: str) -> Chart:
         mark(
             "area",
             {"y": percent("low", title), "y2": {"field": "high"}},
-            opacity=0.13,
+            opacity=_faint(frame[colour["field"]]),
             tooltip=False,
         ),
         mark("line", {"y": percent("share", title)}, strokeWidth=2),
@@ -63,6 +72,11 @@ def _banded(frame: DataFrame, x: Chart, colour: Chart, title: str) -> Chart:
         "encoding": {"x": x, "color": colour},
         "layer": layers,
     }
+
+
+def _faint(lines: "pd.Series[str]") -> float:
+    """The more bands overlap, the fainter each is."""
+    return float(max(0.22 / lines.nunique() ** 0.6, 0.05))
 
 
 def _largest(frame: DataFrame, field: str, by: str, most: int) -> DataFrame:
@@ -131,7 +145,12 @@ def forecast(frame: DataFrame) -> Chart:
     )
     y = percent if rows["share"].max() <= 1 else amount
     layers = [
-        mark("area", {"y": y("low", title), "y2": {"field": "high"}}, opacity=0.18, tooltip=False)
+        mark(
+            "area",
+            {"y": y("low", title), "y2": {"field": "high"}},
+            opacity=_faint(rows["city"]),
+            tooltip=False,
+        )
         | {"transform": [{"filter": "datum.part == 'forecast'"}]},
         mark(
             "line",
@@ -167,3 +186,56 @@ def _backtest(frame: DataFrame) -> Chart:
         data(frame) | mark("circle", tooltip("name", shares=["coverage"]), color=ACCENT, size=45),
     ]
     return {"width": 400, "height": 400, "encoding": axes, "layer": layers}
+
+
+def throughput(frame: DataFrame) -> Chart:
+    rows = frame.melt("time", ["photos", "rejects"], "outcome", "count")
+    rows["start"] = pd.to_datetime(rows.pop("time")).dt.as_unit("ms").astype("int64")
+    rows["end"] = rows["start"] + 55_000
+    span = [int(min(rows["start"].min(), rows["start"].max() - 1_800_000)), int(rows["end"].max())]
+    time = {
+        "field": "start",
+        "type": "temporal",
+        "title": None,
+        "axis": {"format": "%H:%M", "grid": False},
+    }
+    colour = category(
+        "outcome", scale={"domain": ["photos", "rejects"], "range": [ACCENT, "#d1603d"]}
+    )
+    stacked = {"stack": "count", "groupby": ["start"], "as": ["low", "high"]}
+    encoding = {"x": time | {"scale": {"domain": span}}, "x2": {"field": "end"}, "color": colour}
+    encoding |= {
+        "y": amount("low", "A minute"),
+        "y2": {"field": "high"},
+        **tooltip("outcome", "count", shares=[]),
+    }
+    return {
+        **data(rows),
+        "transform": [stacked],
+        "width": WIDTH,
+        "height": 220,
+        **mark("rect", encoding),
+    }
+
+
+def sparkline(points: Sequence[tuple[date, float]], marked: date) -> Chart:
+    rows = [{"window_start": day, "share": share, "marked": day == marked} for day, share in points]
+    green, axes = "#2a9d78", {"x": _TIME | {"axis": None}, "y": amount("share", axis=None)}
+    said = {
+        "tooltip": [
+            {
+                "field": "window_start",
+                "type": "temporal",
+                "timeUnit": "utcyearmonthdate",
+                "title": "from",
+            },
+            {"field": "share", "format": ".2%"},
+        ]
+    }
+    layers = [
+        mark("area", said, color=green, opacity=0.14),
+        mark("line", said, color=green, strokeWidth=1.8),
+        mark("circle", said, color=green, size=50, opacity=1)
+        | {"transform": [{"filter": "datum.marked"}]},
+    ]
+    return {**data(rows), "width": 260, "height": 44, "encoding": axes, "layer": layers}

@@ -1,5 +1,8 @@
 """Heat maps, and things laid out on a plane."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 from pandas import DataFrame
 
@@ -18,6 +21,8 @@ from stylestream.analysis.charts.marks import (
 )
 from stylestream.vision.heads import STYLES
 
+_LAND = Path(__file__).with_name("land-110m.json")
+_MOST_PLACES = 2000
 _LABEL = {"dy": -14, "fontSize": 12, "style": "name"}
 
 
@@ -132,10 +137,11 @@ def _positions(frame: DataFrame, name: str, side: int) -> Chart:
 
 
 def _crowded(frame: DataFrame, reach: float) -> list[int]:
-    """Each name's offset in pixels: the first that no name nearby has taken."""
-    placed: list[tuple[float, float]] = []
+    """Each name's offset in pixels: the first that no name or point nearby has taken."""
+    points = list((frame[["x", "y"]] * [210, -210] / reach).itertuples(index=False))
+    placed: list[tuple[float, float]] = list(points)
     offsets = []
-    for x, y in (frame[["x", "y"]] * (210, -210) / reach).itertuples(index=False):
+    for x, y in points:
         tries = (-14, 16, -27, 29, -40, 42)
         free = (
             dy
@@ -158,3 +164,35 @@ def experts(frame: DataFrame) -> Chart:
         for who, one in both
     )
     return {"hconcat": list(titled), "resolve": {"scale": {"color": "independent"}}}
+
+
+def places(frame: DataFrame) -> Chart:
+    land = {
+        "values": json.loads(_LAND.read_text()),
+        "format": {"type": "topojson", "feature": "land"},
+    }
+    rows = frame.head(_MOST_PLACES)
+    rows = rows.assign(state=np.where(rows["firing"] > 0, "alerts firing", "quiet"))
+    where = {"longitude": amount("longitude"), "latitude": amount("latitude")}
+    colour = category(
+        "state", scale={"domain": ["alerts firing", "quiet"], "range": ["#2a9d78", ACCENT]}
+    )
+    size = amount("sightings", scale={"range": [50, 520], "type": "sqrt"}, legend=None)
+    said = tooltip("city", "sightings", "firing", shares=[])
+    layers = [
+        {"data": land} | mark("geoshape", fill=MUTED, opacity=0.28, tooltip=False, clip=True),
+        data(rows)
+        | mark(
+            "circle",
+            where | {"size": size, "color": colour} | said,
+            opacity=0.85,
+            stroke="white",
+            strokeWidth=1,
+        ),
+    ]
+    inhabited = {"type": "MultiPoint", "coordinates": [[-165, 0], [180, 0], [0, 84], [0, -56]]}
+    projection = {
+        "type": "equalEarth",
+        "fit": {"type": "Feature", "geometry": inhabited, "properties": {}},
+    }
+    return {"width": WIDTH, "height": 330, "projection": projection, "layer": layers}

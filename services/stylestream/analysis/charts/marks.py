@@ -31,6 +31,7 @@ CONFIG: Chart = {
     },
     "legend": {
         "orient": "bottom",
+        "symbolOpacity": 1,
         "labelFontSize": 12,
         "titleFontWeight": "normal",
         "labelLimit": 220,

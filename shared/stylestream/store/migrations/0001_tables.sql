@@ -269,6 +269,22 @@ ENGINE = ReplacingMergeTree(version) ORDER BY (city, id)
 SETTINGS old_parts_lifetime = 30,
     fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
 
+CREATE TABLE IF NOT EXISTS acknowledged_rows (id String, holds Bool, version UInt64)
+ENGINE = ReplacingMergeTree(version) ORDER BY id
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+
+-- The names that analysts gave to codewords and families. An empty one restores ours.
+CREATE TABLE IF NOT EXISTS name_rows
+(codebook UInt32, level String, subject UInt32, name String, version UInt64)
+ENGINE = ReplacingMergeTree(version) ORDER BY (codebook, level, subject)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+
+-- The work that was done, replays included. Nothing but a chart reads it.
+CREATE TABLE IF NOT EXISTS intake_rows
+(minute DateTime('UTC'), photos UInt64, sightings UInt64, rejects UInt64)
+ENGINE = SummingMergeTree ORDER BY minute TTL minute + INTERVAL 7 DAY
+SETTINGS old_parts_lifetime = 30;
+
 CREATE TABLE IF NOT EXISTS silence_rows
 (city String, codebook UInt32, level String, subject UInt32, until Int64, version UInt64)
 ENGINE = ReplacingMergeTree(version) ORDER BY (city, codebook, level, subject)

@@ -1,0 +1,1 @@
+HOSTILE = "=</script><img src=x onerror=alert(1)>\"'{{7*7}}"
