@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -49,6 +50,12 @@ def gathered(items: Iterable[Item], most: int, seconds: float) -> Iterator[list[
 def one_thread() -> Any:
     """For small matrices: threads of BLAS gain nothing there, and crawl when the cores are busy."""
     return threadpool_limits(1)
+
+
+def give_way() -> None:
+    """This thread, and those that it starts, get the cores only when others do not want them."""
+    if sys.platform == "linux":  # elsewhere a priority is the whole process's
+        os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
 
 
 def cores() -> int:

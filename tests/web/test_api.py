@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 import pytest
 import schemathesis
 import urllib3
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis.errors import Unsatisfiable
 from schemathesis.specs.openapi import checks
 
@@ -35,7 +35,7 @@ def test_generated_requests_get_the_replies_that_the_schema_states(site):
     assert len(operations) > len(SERVED)
     for operation, mode in product(operations, schemathesis.GenerationMode):
 
-        @settings(max_examples=6)
+        @settings(max_examples=6, phases=[Phase.generate])
         @given(operation.as_strategy(generation_mode=mode))
         def conforms(case):
             case.call_and_validate(checks=wanted)

@@ -64,9 +64,9 @@ class Streets:
 
     @cached_property
     def codewords(self) -> DataFrame:
-        return self.store.sql(
-            "SELECT * FROM codewords WHERE codebook = {book:UInt32} ORDER BY codeword",
-            book=self.book,
+        query = "SELECT * FROM codewords WHERE codebook = {book:UInt32} ORDER BY codeword"
+        return self.store.shared(
+            ("codewords", self.book), lambda: self.store.sql(query, book=self.book)
         )
 
     @property
@@ -82,7 +82,8 @@ class Streets:
         """Unless it is asked for: the shortest from a month up whose windows are not thin."""
         if self.asked.period:
             return self.asked.period
-        sizes = self.store.frame("periods", **self.selection())
+        asked = self.selection()
+        sizes = self.store.shared(("periods", asked), lambda: self.store.frame("periods", **asked))
         several = sizes[sizes["windows"] > 1]
         enough = several[several["usual"] >= THIN_SIGHTINGS / 2]["period"].tolist()
         periods = [one for one in Period if one in (enough or several["period"].tolist())]
@@ -97,6 +98,9 @@ class Streets:
         return self.asked.level or ("family" if thin else "codeword")
 
     def styles(self, level: Level) -> list[Style]:
+        return self.store.shared(("styles", self.book, level), lambda: self._styles(level))
+
+    def _styles(self, level: Level) -> list[Style]:
         names = self.codewords[
             ["codeword", "name"] if level == "codeword" else ["family", "family_name"]
         ]
@@ -138,6 +142,12 @@ class Streets:
         return self._counts("counts" if period else "counts_by_day", level, None, asked)
 
     def _counts(
+        self, query: str, level: Level, only: Style | None, asked: dict[str, object]
+    ) -> Counts:
+        key = query, level, only, asked
+        return self.store.shared(key, lambda: self._read_counts(*key))
+
+    def _read_counts(
         self, query: str, level: Level, only: Style | None, asked: dict[str, object]
     ) -> Counts:
         styles = [only] if only else self.styles(level)

@@ -56,9 +56,8 @@ def history(store: Store, asked: Question) -> DataFrame:
 def chosen_style(streets: Streets) -> Style | None:
     if not streets.asked.style:
         return None
-    labels = streets.store.database.rows(
-        "SELECT mapKeys(styles) FROM style_mix WHERE period = 'year' LIMIT 1"
-    )
+    query = "SELECT mapKeys(styles) FROM style_mix WHERE period = 'year' LIMIT 1"
+    labels = streets.store.shared("labels", lambda: streets.store.database.rows(query))
     return streets.style_named(streets.asked.style, labels[0][0] if labels else [])
 
 

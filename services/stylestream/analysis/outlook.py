@@ -18,7 +18,7 @@ from stylestream.trends import forecasting
 from stylestream.windows import Period, Window
 
 _TOP, _MOST_CITIES = 10, 16
-_SETS = 128
+_SETS, _SETS_FOR_ONE = 128, 32  # series choose among more of them when they can pool
 _PAST_YEARS_SHOWN = 4
 
 
@@ -95,9 +95,13 @@ def _inputs(counts: Counts) -> tuple[Floats, Floats, Floats]:
     return years_of(counts.rows["window_start"].tolist()), counts.shares, sizes
 
 
+def _sets(counts: Counts) -> int:
+    return _SETS if len(counts.styles) > 1 else _SETS_FOR_ONE
+
+
 def _tested(city: str, counts: Counts, horizon: int) -> DataFrame | None:
     years, shares, sizes = _inputs(counts)
-    test = forecasting.backtest(years, shares, horizon, sizes, _SETS)
+    test = forecasting.backtest(years, shares, horizon, sizes, _sets(counts))
     return (
         DataFrame({"city": city, **style_columns(counts.styles), **test._asdict()})
         if test
@@ -108,7 +112,7 @@ def _tested(city: str, counts: Counts, horizon: int) -> DataFrame | None:
 def _ahead(city: str, counts: Counts, last: Window, horizon: int) -> DataFrame:
     starts = [(last := last.following).start for _ in range(horizon)]
     years, shares, sizes = _inputs(counts)
-    median, low, high = forecasting.forecast(years, shares, years_of(starts), sizes, _SETS)
+    median, low, high = forecasting.forecast(years, shares, years_of(starts), sizes, _sets(counts))
     frame = _long(city, counts, starts, share=median, low=low, high=high)
     return frame.assign(thin=np.median(sizes[-forecasting.LEAST_POINTS :]) < THIN_SIGHTINGS)
 

@@ -15,11 +15,11 @@ _SPAN = re.compile(
     r"(\d{4})(?:[-/ ]?Q([1-4])|-?W(\d\d?)|[-/](\d\d?)(?:[-/](\d\d?))?)?", re.I | re.A
 )
 
-_Text = Annotated[str, BeforeValidator(str), Field(max_length=4096)]
+_Text = Annotated[str, BeforeValidator(str), Field(max_length=200)]
 _Names = Annotated[
     list[_Text],
     BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
-    Field(max_length=200),
+    Field(max_length=40),
 ]
 _small = BeforeValidator(lambda given: str(given).strip().lower())
 

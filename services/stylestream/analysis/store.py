@@ -1,20 +1,23 @@
 """A store as the analyses read it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pandas import DataFrame
 
 from stylestream.analysis.answers import TooLittleError, UnknownError, listed
+from stylestream.analysis.memo import Memo
 from stylestream.analysis.question import Question
 from stylestream.seasons import season_start
 from stylestream.settings import Settings, load_settings
 from stylestream.store.database import Database, statement
 from stylestream.store.names import matching_name
 from stylestream.store.schema import open_store
+
+Result = TypeVar("Result")
 
 
 @contextmanager
@@ -29,6 +32,11 @@ def connect(data: Path | str | None = None) -> Iterator["Store"]:
 class Store:
     database: Database
     settings: Settings
+    memo: Memo | None = None
+
+    def shared(self, key: object, work: Callable[[], Result]) -> Result:
+        """For what follows from the rollups and the codebooks alone. Do not change the result."""
+        return self.memo.get(repr(key), work) if self.memo else work()
 
     def sql(self, query: str, **parameters: Any) -> DataFrame:
         columns, rows = self.database.table(query, **parameters)
@@ -39,12 +47,13 @@ class Store:
 
     def volumes(self) -> DataFrame:
         """The sightings of each city in each codebook, the most first."""
-        return self.frame("volumes")
+        return self.shared("volumes", lambda: self.frame("volumes"))
 
     def cities(self, written: Sequence[str]) -> list[str]:
-        known = (
-            [city for (city,) in self.database.rows("SELECT city FROM cities")] if written else []
-        )
+        if not written:
+            return []
+        rows = self.shared("cities", lambda: self.database.rows("SELECT city FROM cities"))
+        known = [city for (city,) in rows]
         return _known("city", written, known)
 
     def brands(self, written: Sequence[str] | None = None) -> list[str]:

@@ -49,7 +49,7 @@ def run(
 
                 spool.sweep()
                 servers.enter_context(listening(settings, listen, spool, request.city))
-            Pipeline(feed, models, database, origin, tally).run(spool)
+            Pipeline(feed, models, database, origin, tally).run(spool, gives_way=serve)
         if not mode.retry:  # a mended row goes by its photo's name, no longer by its line
             clear_rejects(database, feed.read_whole, [Reason.BAD_ROW], feed.started_at)
         print_tally(tally, "stored", "duplicates")

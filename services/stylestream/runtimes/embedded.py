@@ -22,7 +22,7 @@ from stylestream.processor.see import see
 from stylestream.runtimes.tally import Tally
 from stylestream.store.database import Database
 from stylestream.store.origin import Origin
-from stylestream.threads import cores, gathered, in_order
+from stylestream.threads import cores, gathered, give_way, in_order
 from stylestream.vision.models import Models
 
 if TYPE_CHECKING:
@@ -44,9 +44,9 @@ class Pipeline:
         self._writer = Writer(database, origin, feed.settings.retention_days)
         self._pace, self._rollup_is_due, self._review_at = Pace(database), False, 0.0
 
-    def run(self, spool: Spool) -> None:
+    def run(self, spool: Spool, gives_way: bool = False) -> None:
         """Once the feed is stopped, what has been seen is stored and rolled up."""
-        feed, tally = self._feed, self._tally
+        feed, tally, self._gives_way = self._feed, self._tally, gives_way
         roll_up(self._database)  # what a killed run left undone
         copies, this_store = self._copies(), digest(self._origin.salt).hex()
         try:
@@ -92,6 +92,8 @@ class Pipeline:
                     yield self._writer.screen.refusal(one.facts) or one
 
     def _see(self, items: Sequence[Photo | Facts | Reject]) -> list[Outcome]:
+        if self._gives_way:  # to the dashboard
+            give_way()
         photos = [item for item in items if isinstance(item, Photo)]
         others = [item for item in items if not isinstance(item, Photo)]
         return [*see(self._models, photos, gate=not self._origin.synthetic), *others]

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from pandas import DataFrame
 
 from stylestream.analysis.catalogue import ANALYSES
+from stylestream.analysis.memo import Memo
 from stylestream.analysis.store import Store
 from stylestream.settings import Settings
 from stylestream.store.database import statement
@@ -39,6 +40,7 @@ class Desk:
         for _ in range(_CONNECTIONS):
             self._free.put(None)
         self._kept: OrderedDict[str, _Kept] = OrderedDict()
+        self._memo = Memo("")
         self._renewing, self._renewals = ThreadPoolExecutor(1), 0
 
     def close(self) -> None:
@@ -53,6 +55,9 @@ class Desk:
                 with self._lock:
                     opening = open_store(self.settings, deadline=_DEADLINE_SECONDS)
                     store = Store(self._resources.enter_context(opening), self.settings)
+            stamp = str(store.database.rows(statement("analysis/stamp"))[0][0])
+            with self._lock:
+                store.memo = self._memo = self._memo if self._memo.stamp == stamp else Memo(stamp)
             yield store
         finally:
             self._free.put(store)
@@ -107,4 +112,4 @@ class Desk:
 
 
 def _stamp(store: Store) -> str:
-    return str(store.database.rows(statement("analysis/stamp"))[0][0])
+    return store.memo.stamp if store.memo else ""

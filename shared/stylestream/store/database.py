@@ -33,6 +33,8 @@ _SIGNS_OF_A_FULL_DISK = ("NOT_ENOUGH_SPACE", "No space left on device", "Disk qu
 Connect = Callable[[ExitStack], Client]
 Result = TypeVar("Result")
 
+_columns_of: dict[str, list[str]] = {}  # of the queries that once gave no row
+
 logging.getLogger("clickhouse_connect").setLevel(logging.CRITICAL)  # it logs what it then raises
 
 
@@ -77,7 +79,10 @@ class Database:
         result = self._call(lambda client: client.query(query, parameters))
         if result.column_names:
             return result.column_names, result.result_rows
-        return [name for name, *_ in self.rows(f"DESCRIBE (\n{query}\n)", **parameters)], []
+        if query not in _columns_of:
+            described = self.rows(f"DESCRIBE (\n{query}\n)", **parameters)
+            _columns_of[query] = [name for name, *_ in described]
+        return _columns_of[query], []
 
     def blobs(self, query: str, **parameters: Any) -> Sequence[Sequence[Any]]:
         """As `rows`, with strings left as bytes."""

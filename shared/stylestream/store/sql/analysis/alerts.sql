@@ -7,7 +7,7 @@ SELECT
     id IN (SELECT id FROM acknowledged_rows FINAL WHERE holds) AS acknowledged,
     message, colours, examples AS outfits, subject, codeword, family, count() OVER () AS total
 FROM alert_rows AS alerts FINAL
-LEFT JOIN (SELECT codebook, codeword, colours FROM codewords) AS words USING (codebook, codeword)
+LEFT JOIN (SELECT codebook, codeword, colours FROM codeword_rows FINAL) AS words USING (codebook, codeword)
 LEFT JOIN (SELECT codebook, level, subject, name AS given_name FROM name_rows FINAL) AS given USING (codebook, level, subject)
 WHERE kind IN ('rising', 'novel') AND state IN ('firing', 'resolved')
     AND (empty({cities:Array(String)}) OR city IN {cities:Array(String)})

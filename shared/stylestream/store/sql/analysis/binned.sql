@@ -15,7 +15,7 @@ FROM
     WITH assumeNotNull((
         SELECT (groupArray(toInt64(codeword)), groupArray(toInt64(ifNull(family, codeword))))
         FROM codeword_rows FINAL
-        WHERE codebook = {book:UInt32}
+        WHERE codebook = {book:UInt32} AND {family:Bool}
     )) AS kin
     SELECT
         city, window_start AS start, ends_at, counts,
