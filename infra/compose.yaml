@@ -124,6 +124,19 @@ services:
       STYLESTREAM_RECEIVERS: ${STYLESTREAM_RECEIVERS:-}
     depends_on: {store: {condition: service_healthy}}
 
+  dashboard:
+    <<: *stylestream
+    profiles: [dashboard]
+    restart: unless-stopped
+    command: [serve, --host, 0.0.0.0]
+    ports: ["127.0.0.1:8765:8765"]
+    environment:
+      <<: *store-settings
+      STYLESTREAM_DASHBOARD_TOKEN: ${STYLESTREAM_DASHBOARD_TOKEN:-}
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8765/static/icon.svg')"]
+    depends_on: {store: {condition: service_healthy}}
+
   prometheus:
     image: prom/prometheus:v3.5.0
     profiles: [monitoring]

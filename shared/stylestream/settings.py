@@ -187,6 +187,7 @@ class FeedSettings(BaseSettings):
 class DashboardSettings(BaseSettings):
     dashboard_host: str = Field("127.0.0.1", description="Any but loopback needs a token")
     dashboard_port: int = Field(8765, ge=0, le=65535, description="0 takes a free port")
+    dashboard_url: str | None = Field(None, description="If set, notifications link to it")
     dashboard_token: SecretStr = Field(
         SecretStr(""), description="If set, every visitor needs it; 16 characters or more"
     )

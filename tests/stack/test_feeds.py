@@ -8,7 +8,7 @@ import urllib3
 from stylestream.errors import Reason
 from stylestream.events import Reject
 from stylestream.kafka.messages import reject_message
-from tests.commands import start, wait_until
+from tests.commands import serving, start, wait_until
 from tests.ingest.sources.test_archives import pack, sidecar
 from tests.ingest.sources.test_folders import dated
 from tests.made_up import jpeg
@@ -44,8 +44,12 @@ def test_a_push_is_on_kafka_when_it_is_confirmed_and_429_says_that_workers_are_b
         finally:
             process.send_signal(signal.SIGTERM)
         assert process.wait() == 0
-    cluster.start("store", "vision")
-    assert cities(cluster) == ["Tokyo", "Tokyo"]
+    cluster.start("store")
+    with serving("serve", env=cluster.variables) as url:
+        assert urllib3.request("GET", f"{url}/api/status").json()["rows"][0]["vision_lag"] >= 2
+        cluster.start("vision")
+        assert cities(cluster) == ["Tokyo", "Tokyo"]
+        assert urllib3.request("GET", f"{url}/api/places").json()["rows"][0]["photos"] == 2
 
 
 def test_sources_are_produced_retried_and_forgotten_for_good(cluster, tmp_path):

@@ -1,6 +1,7 @@
 import csv
 import io
 from contextlib import suppress
+from datetime import UTC, datetime
 from itertools import product
 from random import Random
 from urllib.parse import urlencode
@@ -14,7 +15,9 @@ from schemathesis.specs.openapi import checks
 
 from stylestream import analysis
 from stylestream.aggregator.rollup import catch_up
+from stylestream.alerter.payloads import payload_of
 from stylestream.curator import names, versions
+from stylestream.store.alert_rows import read_alerts
 from stylestream.web.api import SERVED
 from tests.analysis.worlds import new_world, usual_shares
 from tests.commands import records, serving, stylestream
@@ -148,3 +151,10 @@ def test_a_name_shows_in_sql_and_moves_to_the_next_codebook(tmp_path):
         catch_up(database)
         after = analysis.style(world.store, style="summer linen")
         assert (after.attrs["codebook"], after["sightings"][0]) == (2, before)
+
+
+def test_a_notification_links_to_its_styles_page(site):
+    with analysis.connect(site.folder) as store:
+        alerts = read_alerts(store.database, "kind = 'rising'")
+    entries = payload_of("id", alerts[:1], datetime.now(UTC), f"{site.url}/")["alerts"]
+    assert b'data-panel="/panel/history?style=' in ask(entries[0]["generatorURL"]).data

@@ -69,7 +69,8 @@ class Outbox:
             for alerts in chunked(related, _ALERTS_IN_ONE):
                 ids, state = sorted(alert.id for alert in alerts), alerts[0].state
                 own_id = hashlib.sha256(repr((ids, state)).encode()).hexdigest()[:16]
-                payload = msgspec.json.encode(payload_of(own_id, alerts, now))
+                dashboard = self.settings.dashboard_url or ""
+                payload = msgspec.json.encode(payload_of(own_id, alerts, now, dashboard))
                 yield label, own_id, ids, state, payload, time.time_ns(), 0, 0, False, 0
 
     def _flush(self, receiver: Receiver, now: datetime, impatient: bool) -> int:

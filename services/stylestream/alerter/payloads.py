@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
+from urllib.parse import urlencode
 
 from stylestream.alerts import Alert
 
 _NOT_YET = "0001-01-01T00:00:00Z"
 
 
-def payload_of(notification_id: str, alerts: Sequence[Alert], now: datetime) -> dict[str, Any]:
+def payload_of(
+    notification_id: str, alerts: Sequence[Alert], now: datetime, dashboard: str = ""
+) -> dict[str, Any]:
     """It names its example outfits, and carries no picture."""
-    entries = [_entry(alert, now) for alert in alerts]
+    entries = [_entry(alert, now) | {"generatorURL": _page(alert, dashboard)} for alert in alerts]
     labels = [entry["labels"].items() for entry in entries]
     common = {
         name: value for name, value in labels[0] if all((name, value) in one for one in labels)
@@ -30,14 +33,17 @@ def payload_of(notification_id: str, alerts: Sequence[Alert], now: datetime) -> 
         "groupLabels": {name: common[name] for name in ("city", "window_start")},
         "commonLabels": common,
         "commonAnnotations": {"summary": f"{verb.title()} in {first.city}: {first.name}{more}"},
-        "externalURL": "",
+        "externalURL": dashboard,
         "alerts": entries,
     }
 
 
 def text_of(payload: dict[str, Any]) -> tuple[str, str]:
     """A title and a body for people."""
-    lines = (f"{one['annotations']['summary']} ({one['fingerprint']})" for one in payload["alerts"])
+    lines = (
+        f"{one['annotations']['summary']} ({one['generatorURL'] or one['fingerprint']})"
+        for one in payload["alerts"]
+    )
     return payload["commonAnnotations"]["summary"], "\n".join(lines)
 
 
@@ -54,9 +60,14 @@ def _entry(alert: Alert, now: datetime) -> dict[str, Any]:
         | {name: str(getattr(alert, name)) for name in figures},
         "startsAt": _time(datetime.fromtimestamp(alert.raised_at, UTC)),
         "endsAt": _NOT_YET if firing else _time(now),
-        "generatorURL": "",
         "fingerprint": alert.id,
     }
+
+
+def _page(alert: Alert, dashboard: str) -> str:
+    styles = {"codeword": alert.subject, "family": f"family:{alert.subject}", "style": alert.name}
+    asked = {"style": styles[alert.level], "codebook": alert.codebook, "city": alert.city}
+    return dashboard and f"{dashboard.rstrip('/')}/style?{urlencode(asked)}"
 
 
 def _time(moment: datetime) -> str:

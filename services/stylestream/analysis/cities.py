@@ -50,6 +50,7 @@ def similarity(store: Store, asked: Question) -> DataFrame:
     frame["thin"] = np.minimum(totals[one], totals[other]) < max(THIN_SIGHTINGS, len(counts.styles))
     title = f"Cities that dress like {alone[0]}" if alone else "Which cities dress alike"
     notes = [f"Cities are linked at a correlation of {threshold:g} or more."] * (not alone)
+    notes += ["No two are that alike."] * (not alone and not frame["linked"].any())
     notes += ["Few outfits make cities look less alike than they are."] * bool(frame["thin"].any())
     ranked = frame.sort_values("similarity", ascending=False)
     return answer(ranked, title + asked.when, *notes, _left_out(len(counts.rows) - len(rows)))

@@ -78,9 +78,8 @@ def _label_shares(streets: Streets, period: Period) -> DataFrame:
     frame = streets.store.frame("label_shares", period=period.value, **streets.selection())
     if frame.empty:
         where = streets.where + streets.asked.when
-        raise TooLittleError(
-            f"no outfit{where} has styles: an import has them only in five columns"
-        )
+        cure = "`run` gives photos theirs, and `import` reads a column for each"
+        raise TooLittleError(f"no outfit{where} has the five styles: {cure}")
     return frame
 
 

@@ -14,6 +14,7 @@ from stylestream.cli import clustering, running
 from stylestream.cli.stopping import end_if_stopped
 from stylestream.errors import Reason, UserError
 from stylestream.ingest.bookmarks import Bookmarks
+from stylestream.ingest.offers import source_name
 from stylestream.ingest.request import Mode, Request, Retry
 from stylestream.settings import Settings
 from stylestream.store.rejects import clear_rejects
@@ -57,9 +58,20 @@ def retry(settings: Settings, reason: Reason | None, city: str | None) -> None:
 def _read_again(settings: Settings, request: Request, mode: Mode, reasons: list[Reason]) -> None:
     cities = settings.cities or (request.cities and Path(request.cities)) or None
     then = {"cities": cities, "date_order": settings.date_order or request.date_order}
-    request = replace(request, sources=tuple(one for one in request.sources if one != "-"))
+    # The other sources matter only as parts of a Takeout, and may be gone by now.
+    wanted = mode.retry.feeds if mode.retry else frozenset()
+    kept = (
+        one
+        for one in request.sources
+        if one != "-" and (not _is_gone(one) or source_name(Path(one)) in wanted)
+    )
+    request = replace(request, sources=tuple(kept))
     take = clustering.produce if settings.kafka else running.run
     feed = take(settings.model_copy(update=then), request, mode)
     end_if_stopped(feed.stop)
     with open_store(settings) as database:
         clear_rejects(database, feed.read_whole, reasons, feed.started_at)
+
+
+def _is_gone(source: str) -> bool:
+    return Path(source).is_absolute() and not Path(source).exists()

@@ -36,7 +36,11 @@ class Feed:
         need_a_city = (one for one in self._sources if not one.names_places and one.name != "-")
         if len(request.city) > 1 and any(need_a_city):
             raise UserError("--city gives photos without a place their city: name only one")
-        if request.since and not any(one.names_places or one.name == "-" for one in named.values()):
+        if (
+            request.since
+            and not mode.retry
+            and not any(one.names_places or one.name == "-" for one in named.values())
+        ):
             raise UserError("--since is for flickr:CITY, commons:CITY and YFCC100M dumps")
         self.is_stream = mode.follow or "-" in named
         self.total = self._count()

@@ -9,7 +9,8 @@ import pytest
 
 from stylestream.errors import Reason, UserError
 from stylestream.ingest.sources import takeout
-from tests.feeds import names, reasons, take
+from tests.commands import wait_until
+from tests.feeds import following, names, reasons, take
 from tests.made_up import jpeg
 
 LONG = "PXL_20240315_120000000.PORTRAIT.ORIGINAL_long_name"
@@ -125,3 +126,13 @@ def test_one_damaged_member_is_one_reject(tmp_path):
     content = path.read_bytes()
     path.write_bytes(content[:300] + bytes(20) + content[320:])
     assert reasons(take(path)) == [Reason.UNREADABLE, None]
+
+
+def test_a_followed_archive_is_read_again_when_it_is_replaced(tmp_path, monkeypatch):
+    monkeypatch.setattr("stylestream.ingest.sources.files.QUIET_SECONDS", 0.2)
+    files = {"a.jpg": jpeg(1), "a.json": sidecar(1)}
+    with following(pack(tmp_path / "a.zip", files)) as ends:
+        wait_until(lambda: ends, 20)
+        pack(tmp_path / "a.zip", files | {"b.jpg": jpeg(2), "b.json": sidecar(2)})
+        wait_until(lambda: len(ends) > 1, 20)
+    assert [one.taken_at.day for one in ends] == [1, 2]

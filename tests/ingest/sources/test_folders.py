@@ -5,7 +5,7 @@ from PIL import Image
 from PIL.ExifTags import IFD, Base
 
 from stylestream.errors import Reason, UserError
-from stylestream.ingest.sources import folders
+from stylestream.ingest.sources import files
 from tests.commands import wait_until
 from tests.feeds import following, names, reasons, take
 from tests.made_up import blotches
@@ -20,7 +20,7 @@ def dated(path, seed=1):
 
 @pytest.fixture
 def inbox(tmp_path, monkeypatch):
-    monkeypatch.setattr(folders, "QUIET_SECONDS", 0.1)
+    monkeypatch.setattr(files, "QUIET_SECONDS", 0.1)
     (tmp_path / "in").mkdir()
     return tmp_path / "in"
 

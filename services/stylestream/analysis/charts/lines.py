@@ -191,8 +191,8 @@ def _backtest(frame: DataFrame) -> Chart:
 def throughput(frame: DataFrame) -> Chart:
     rows = frame.melt("time", ["photos", "rejects"], "outcome", "count")
     rows["start"] = pd.to_datetime(rows.pop("time")).dt.as_unit("ms").astype("int64")
+    rows.loc[len(rows)] = "photos", 0, rows["start"].max() - 1_800_000  # half an hour at least
     rows["end"] = rows["start"] + 55_000
-    span = [int(min(rows["start"].min(), rows["start"].max() - 1_800_000)), int(rows["end"].max())]
     time = {
         "field": "start",
         "type": "temporal",
@@ -203,7 +203,7 @@ def throughput(frame: DataFrame) -> Chart:
         "outcome", scale={"domain": ["photos", "rejects"], "range": [ACCENT, "#d1603d"]}
     )
     stacked = {"stack": "count", "groupby": ["start"], "as": ["low", "high"]}
-    encoding = {"x": time | {"scale": {"domain": span}}, "x2": {"field": "end"}, "color": colour}
+    encoding = {"x": time, "x2": {"field": "end"}, "color": colour}
     encoding |= {
         "y": amount("low", "A minute"),
         "y2": {"field": "high"},

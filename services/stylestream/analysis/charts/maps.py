@@ -23,7 +23,7 @@ from stylestream.vision.heads import STYLES
 
 _LAND = Path(__file__).with_name("land-110m.json")
 _MOST_PLACES = 2000
-_LABEL = {"dy": -14, "fontSize": 12, "style": "name"}
+_LABEL = {"dy": -14, "fontSize": 12}
 
 
 def _heat(frame: DataFrame, y: Chart, x: Chart, count: str) -> Chart:

@@ -69,7 +69,6 @@ def scale(frame: DataFrame) -> Chart:
             {"text": {"field": "style"}},
             fontSize=14,
             fontWeight="bold",
-            style="name",
             tooltip=False,
         ),
         data([{}])

@@ -11,9 +11,10 @@ from typing import IO
 from stylestream.errors import Reason, UnusableError
 from stylestream.events import Reject
 from stylestream.ingest.downloads import chunks_of, saved
-from stylestream.ingest.offers import Offer, as_text, source_name, stamp
+from stylestream.ingest.offers import Offer, as_text, stamp
 from stylestream.ingest.sources import takeout
-from stylestream.ingest.sources.base import Marks, Source
+from stylestream.ingest.sources.base import Marks
+from stylestream.ingest.sources.files import WholeFile, version_of
 from stylestream.ingest.sources.folders import is_photo
 from stylestream.ingest.sources.unpacking import Member, members
 from stylestream.locations import DAMAGE, Location, shown, suffixes
@@ -29,7 +30,7 @@ class Sidecars:
     def __init__(self) -> None:
         self.archives: list[Location] = []
         self._by_folder: dict[str, dict[str, takeout.Said]] = defaultdict(dict)
-        self._read: set[Location] = set()
+        self._read: set[tuple[Location, object]] = set()
 
     def of(self, photo: str, own: Location) -> takeout.Said:
         folder, name = posixpath.split(posixpath.normpath(photo))
@@ -37,14 +38,15 @@ class Sidecars:
         return beside.get(takeout.sidecar_of(name, beside) or "", takeout.NOTHING)
 
     def read(self, marks: Marks) -> None:
-        for archive in (one for one in self.archives if one not in self._read):
+        versions = ((one, version_of(one)) for one in self.archives)
+        for archive, version in (one for one in versions if one not in self._read):
             if suffixes(archive)[1]:
                 log.info("Looking through %s.", shown(archive))
             for member in members(archive, lambda name: is_photo(name) or name.endswith(".json")):
                 marks.wait()
                 if member.name.endswith(".json") and member.size <= takeout.MAX_SIDECAR_BYTES:
                     self._add(archive, member)
-            self._read.add(archive)
+            self._read.add((archive, version))
 
     def _add(self, archive: Location, member: Member) -> None:
         folder, name = posixpath.split(posixpath.normpath(member.name))
@@ -58,22 +60,20 @@ def _shelf(archive: Location, folder: str) -> str:
     return folder if "Takeout" in folder.split("/") else f"{archive}/{folder}"
 
 
-class Archive(Source):
+class Archive(WholeFile):
     def __init__(self, location: Location, sidecars: Sidecars) -> None:
-        self.name, self._location, self._sidecars = source_name(location), location, sidecars
+        super().__init__(location)
+        self._sidecars = sidecars
         sidecars.archives.append(location)
 
     def outline(self) -> Iterator[object] | None:
-        return members(self._location, is_photo) if suffixes(self._location)[0] == ".zip" else None
+        return members(self.location, is_photo) if suffixes(self.location)[0] == ".zip" else None
 
-    def goes_on(self, following: bool) -> bool:
-        return False
-
-    def offers(self, marks: Marks) -> Iterator[Offer | Reject]:
+    def read(self, marks: Marks) -> Iterator[Offer | Reject]:
         self._sidecars.read(marks)
-        for member in members(self._location, is_photo):
+        for member in members(self.location, is_photo):
             source = as_text(f"{self.name}/{member.name}")
-            said = self._sidecars.of(member.name, self._location)
+            said = self._sidecars.of(member.name, self.location)
             if marks.is_due(source, version := (member.version, said)):
                 try:
                     yield marks.taken(said.offer(_unpacked(member), source), version)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -13,41 +12,15 @@ from stylestream.images import SUFFIXES
 from stylestream.ingest.offers import Offer, source_name, stamp
 from stylestream.ingest.sources import takeout
 from stylestream.ingest.sources.base import Marks, Source
+from stylestream.ingest.sources.files import is_complete, version_of
 
 # Hidden files, previews and deleted files.
 _HOUSEKEEPING = re.compile(r"(?<![^/])(\.(?!\.?/)|@eaDir|__MACOSX|\$RECYCLE\.BIN)")
-QUIET_SECONDS, _LONG_QUIET_SECONDS = 2, 60
-_LAST_BYTES = {b"\xff\xd8": b"\xff\xd9", b"\x89P": b"IEND\xaeB`\x82"}  # JPEG and PNG
 
 
 def is_photo(path: str) -> bool:
     """By the name alone. The path is relative, with forward slashes."""
     return path[path.rfind(".") :].lower() in SUFFIXES and not _HOUSEKEEPING.search(path)
-
-
-def version_of(path: Path | str) -> tuple[int, int] | None:
-    with suppress(OSError, ValueError):
-        status = os.stat(path)  # noqa: PTH116
-        return status.st_size, status.st_mtime_ns
-    return None
-
-
-def quiet_for(path: Path) -> float:
-    """Copying keeps a file's old modification time, but not its change time."""
-    return abs(time.time() - path.stat().st_ctime)
-
-
-def is_complete(path: Path) -> bool:
-    """A copy may stall, or fill space that it reserved. So a doubtful end is waited for longer."""
-    with suppress(OSError, ValueError):  # admission gives the reason
-        if (quiet := quiet_for(path)) >= _LONG_QUIET_SECONDS or not path.is_file():
-            return True
-        with path.open("rb") as file:
-            start = file.read(2)
-            file.seek(max(path.stat().st_size - 64, 0))
-            end = file.read()
-        return quiet >= QUIET_SECONDS and any(end) and end.endswith(_LAST_BYTES.get(start, b""))
-    return True
 
 
 class Folder(Source):

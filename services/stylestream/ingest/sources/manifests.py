@@ -12,7 +12,7 @@ from stylestream.events import Reject
 from stylestream.ingest.offers import InBucket, Offer, source_name, stamp
 from stylestream.ingest.rows import COLUMNS, offer_of_cells, time_text
 from stylestream.ingest.sources.base import Marks, Source
-from stylestream.ingest.sources.folders import QUIET_SECONDS, is_complete, quiet_for, version_of
+from stylestream.ingest.sources.files import QUIET_SECONDS, is_complete, quiet_for, version_of
 from stylestream.ingest.times import DateOrder, TableTimes
 from stylestream.locations import Location, is_web, location_of
 from stylestream.tables import Row, Table, file_beside

@@ -6,7 +6,7 @@ from pathlib import Path
 from stylestream.ingest.offers import InBucket, Offer, source_name
 from stylestream.ingest.sources import takeout
 from stylestream.ingest.sources.base import Marks, Source
-from stylestream.ingest.sources.folders import is_complete, version_of
+from stylestream.ingest.sources.files import is_complete, version_of
 from stylestream.locations import Location, is_web
 
 

@@ -11,7 +11,8 @@ import numpy as np
 from stylestream.errors import Reason, UserError
 from stylestream.events import MAX_TEXT, Reject
 from stylestream.ingest.offers import InBucket, Offer, credit_for, source_name, stamp
-from stylestream.ingest.sources.base import Context, Marks, Source
+from stylestream.ingest.sources.base import Context, Marks
+from stylestream.ingest.sources.files import WholeFile
 from stylestream.ingest.sources.flickr import COARSEST_ACCURACY
 from stylestream.ingest.times import parse_time
 from stylestream.locations import Location, is_web, open_content
@@ -42,21 +43,18 @@ def path_in_mirror(url: str) -> str:
     return f"data/images/{name[:3]}/{name[3:6]}/{name}.jpg"
 
 
-class Dump(Source):
+class Dump(WholeFile):
     names_places = True
 
     def __init__(self, location: Location, context: Context) -> None:
-        self.name, self._location = source_name(location), location
+        super().__init__(location)
         self._rows = Rows(self.name, context)
-
-    def goes_on(self, following: bool) -> bool:
-        return False
 
     def nothing_found(self) -> UserError:
         return UserError(f"no photo of {self.name} lies in the chosen cities: --city names others")
 
-    def offers(self, marks: Marks) -> Iterator[Offer | Reject]:
-        with open_content(self._location) as content:
+    def read(self, marks: Marks) -> Iterator[Offer | Reject]:
+        with open_content(self.location) as content:
             yield from self._rows.offers(self._blocks(content), marks)
 
     def _blocks(self, content: IO[bytes]) -> Iterator[bytes]:

@@ -15,7 +15,7 @@ function themed(config) {
     axis: { ...config.axis, ...text, gridColor: line, tickColor: line },
     legend: { ...config.legend, ...text },
     header: { ...config.header, ...text },
-    style: { name: { fill: ink } },
+    text: { color: ink },
   };
 }
 
