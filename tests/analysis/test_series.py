@@ -35,6 +35,7 @@ def monthly(line, header="Month,a,b c"):
     "text",
     [
         monthly(lambda day, one: f"{day:%Y-%m-%d},{one},0"),
+        monthly(lambda day, one: f"checked,{day:%Y-%m-%d},{one},0", "Remarks,Month,a,b c"),
         monthly(lambda day, one: f"{day:%Y-%m};{one.replace('.', ',')};0", "Shares\n\nMonth;a;b c"),
         monthly(
             lambda day, one: f"{day:%b %Y},{100 * float(one):.2f}%,{'' if day.month == 5 else 0}"

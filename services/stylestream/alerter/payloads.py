@@ -14,7 +14,7 @@ def payload_of(
     notification_id: str, alerts: Sequence[Alert], now: datetime, dashboard: str = ""
 ) -> dict[str, Any]:
     """It names its example outfits, and carries no picture."""
-    entries = [_entry(alert, now) | {"generatorURL": _page(alert, dashboard)} for alert in alerts]
+    entries = [_entry(alert, now, dashboard) for alert in alerts]
     labels = [entry["labels"].items() for entry in entries]
     common = {
         name: value for name, value in labels[0] if all((name, value) in one for one in labels)
@@ -47,7 +47,7 @@ def text_of(payload: dict[str, Any]) -> tuple[str, str]:
     return payload["commonAnnotations"]["summary"], "\n".join(lines)
 
 
-def _entry(alert: Alert, now: datetime) -> dict[str, Any]:
+def _entry(alert: Alert, now: datetime, dashboard: str) -> dict[str, Any]:
     firing = alert.state == "firing"
     labels = ("city", "period", "window_start", "level", "name", "codebook", "codeword")
     figures = ("state", "expected_share", "share", "share_low", "share_high", "photographers")
@@ -60,6 +60,7 @@ def _entry(alert: Alert, now: datetime) -> dict[str, Any]:
         | {name: str(getattr(alert, name)) for name in figures},
         "startsAt": _time(datetime.fromtimestamp(alert.raised_at, UTC)),
         "endsAt": _NOT_YET if firing else _time(now),
+        "generatorURL": _page(alert, dashboard),
         "fingerprint": alert.id,
     }
 

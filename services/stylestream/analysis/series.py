@@ -109,6 +109,11 @@ def read_series(path: Path, date_order: DateOrder | None) -> DataFrame:
         if len(rows) == MAX_ROWS or len(cells) > MAX_SERIES:
             raise UserError(f"{path} has over {MAX_ROWS:,} rows or {MAX_SERIES:,} series")
         rows[day] = line, cells
+    remarks = _columns_of_words([cells for _, cells in rows.values()])
+    rows = {
+        day: (line, {name: cells[name] for name in cells if name not in remarks})
+        for day, (line, cells) in rows.items()
+    }
     commas = [text for _, cells in rows.values() for text in cells.values() if "," in text]
     unclear = all(_THOUSANDS_OR_DECIMALS.fullmatch(text) for text in commas)
     values = {
@@ -119,13 +124,19 @@ def read_series(path: Path, date_order: DateOrder | None) -> DataFrame:
         for day, (line, cells) in rows.items()
         if cells
     }
-    date_column, *names = source.column_names()
+    date_column, *names = (one for one in source.column_names() if one not in remarks)
     table = DataFrame.from_dict(values, orient="index").sort_index().rename_axis(date_column)
     table = table.reindex(columns=names or table.columns)
     if table.empty or (counts := table.count()).min() < forecasting.LEAST_POINTS:
         which = "a series" if table.empty else repr(counts.idxmin())
         raise UserError(f"{path}: {which} needs {forecasting.LEAST_POINTS} values for a forecast")
     return table
+
+
+def _columns_of_words(rows: list[dict[str, str]]) -> set[str]:
+    """Such as remarks. A column with any digit in it is a series, and must be all numbers."""
+    cells = [(name, any(map(str.isdigit, text))) for row in rows for name, text in row.items()]
+    return {name for name, _ in cells} - {name for name, has_digits in cells if has_digits}
 
 
 def _day(text: str, times: TableTimes) -> date | None:
