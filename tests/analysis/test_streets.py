@@ -175,3 +175,23 @@ def test_a_history_is_of_a_codeword_a_family_or_a_label_by_key_or_name(planted):
 def test_what_cannot_be_answered_says_why(planted, name, options, cause):
     with pytest.raises(UserError, match=cause):
         getattr(analysis, name)(planted, **options)
+
+
+@pytest.mark.parametrize(("named", "is_sure"), [(False, True), (True, False)])
+def test_unnamed_photos_are_each_a_voice_and_a_named_shoot_is_one(tmp_path, named, is_sure):
+    with new_world(tmp_path / "store") as world:
+        usual = [(month, codeword) for month in (3, 4) for codeword in [*range(100), 0, 0, 0]]
+        photos = []
+        for at, (month, codeword) in enumerate(usual + [(4, 120)] * 40):
+            who = "" if not named else "Ann" if codeword == 120 else f"p{at}"
+            photos.append(
+                seen(
+                    world.origin,
+                    facts(at, taken_at=f"2024-0{month}-15", photographer=who),
+                    [codeword],
+                )
+            )
+        world.write(photos)
+    with analysis.connect(tmp_path / "store") as store:
+        first = analysis.movers(store, level="codeword").iloc[0]
+    assert (first["style"], first["beyond_chance"]) == ("120", is_sure)

@@ -94,3 +94,16 @@ def test_a_full_disk_is_named_and_loses_nothing(tmp_path):
     assert error.startswith("error: the disk is full")
     assert kept == '{"kept":1}'
     assert "1 stored" in again
+
+
+def test_an_import_obeys_what_was_forgotten(tmp_path):
+    rows = "".join(
+        f"{at},Paris,2024-03-15,{who},1\n" for at, who in enumerate(["Ann", "Bob", "Ann"])
+    )
+    (tmp_path / "coded.csv").write_text(f"photo_id,city,taken_at,photographer,codeword\n{rows}")
+    stylestream("import", "coded.csv")
+    assert stylestream("forget", "--photographer", "ann").startswith("2 photos were removed")
+    stylestream("import", "coded.csv")
+    assert records("sql", "SELECT sightings FROM histograms WHERE period = 'year'") == [
+        {"sightings": 1}
+    ]

@@ -52,7 +52,7 @@ def wait_for_the_disk(database: Database) -> None:
     """ClickHouse deletes replaced parts in the background, and an embedded one may end first."""
     replaced = "SELECT name FROM system.parts WHERE database = currentDatabase() AND NOT active"
     give_up_at = time.monotonic() + _PATIENCE_SECONDS
-    for table in _PERSONAL:
+    for table in (*_PERSONAL, "import_rows"):
         query = f"{replaced} AND table = '{table}'"
         old = set(database.rows(query))
         while old := old.intersection(database.rows(query)):

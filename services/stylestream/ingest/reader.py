@@ -44,6 +44,7 @@ class Reader(Marks):
         self.due_at, self.finished = 0.0, False
         self._pass: Iterator[Offered] | None = None
         self._passes, self._looked_seconds, self.met_any = 0, 0.0, False
+        self._pass_started_at, self._overruled = 0, set[tuple[str, bytes]]()
         named = reading.request.city
         self._city = named[0] if len(named) == 1 and not source.names_places else ""
         cities = reading.settings.cities
@@ -51,7 +52,8 @@ class Reader(Marks):
         self._city = (reading.mode.retry and reading.mode.retry.city) or self._city
 
     def turn(self) -> Iterator[Offered]:
-        self._pass = self._pass or self.source.offers(self)
+        if not self._pass:
+            self._pass, self._pass_started_at = self.source.offers(self), time.time_ns()
         until = time.monotonic() + _TURN_SECONDS
         try:
             while not self.following or time.monotonic() < until:
@@ -82,7 +84,14 @@ class Reader(Marks):
         retry, mark = self._mode.retry, self._bookmarks.get(source)
         if retry and source not in retry.sources:
             return retry.mended_too and not mark
-        if not mark or mark.value != digest(version, self._rules):
+        value = digest(version, self._rules)
+        if mark and mark.value != value and self.following:
+            # Two rows that disagree on one photo would take turns at every pass.
+            if self._passes and (source, value) in self._overruled:
+                return False
+            if mark.noted_at >= self._pass_started_at:
+                self._overruled.add((source, mark.value))
+        if not mark or mark.value != value:
             return True
         if mark.reason == Reason.DOWNLOAD_FAILED and time.time_ns() - mark.noted_at > _HOUR:
             return True

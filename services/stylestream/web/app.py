@@ -35,7 +35,7 @@ def dashboard(settings: Settings) -> Iterator[str]:
         app = create_app(desk)
         desk.version()  # a missing store is told now, not on the first page
         with serving(app, settings.dashboard_host, settings.dashboard_port) as url:
-            desk.prepare()
+            desk.prepare(_vega)
             yield url
 
 

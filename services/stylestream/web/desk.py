@@ -4,7 +4,7 @@ import queue
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
@@ -84,8 +84,9 @@ class Desk:
             self._renewing.submit(self._renew, key, name, options)
         return kept.frame
 
-    def prepare(self) -> None:
+    def prepare(self, first: Callable[[], object]) -> None:
         """So that the first visitor does not wait for libraries to load, or for the slow charts."""
+        self._renewing.submit(first)
         for module in {one.module for one in ANALYSES.values()}:
             self._renewing.submit(import_module, f"stylestream.analysis.{module}")
         for name in ("perception", "tsne"):

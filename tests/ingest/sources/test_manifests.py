@@ -125,3 +125,14 @@ def test_rows_on_standard_input_are_taken_as_they_come(tmp_path, monkeypatch, st
         wait_until(lambda: len(ends) == 2)
         time.sleep(0.3)
     assert [(one.source[-5:], one.taken_at.day) for one in ends] == [("1.jpg", 25), ("2.jpg", 25)]
+
+
+def test_of_two_rows_for_one_url_the_last_holds_and_following_does_not_fetch_for_ever(tmp_path):
+    with website({"/a": jpeg(1)}) as site:
+        rows = "".join(f"{site}/a,{city},2024-03-15\n" for city in ("Paris", "Tokyo"))
+        (tmp_path / "m.csv").write_text(f"url,city,date\n{rows}{site}/b,Paris,2024-03-15\n")
+        with following("m.csv") as ends:
+            wait_until(lambda: len(ends) >= 3, 20)
+            time.sleep(0.5)
+    assert reasons(ends) == [None, None, Reason.GONE]
+    assert ends[1].city.name == "Tokyo"

@@ -211,7 +211,7 @@ CREATE TABLE IF NOT EXISTS import_rows
 )
 ENGINE = MergeTree PARTITION BY batch ORDER BY tuple()
 TTL toDateTime(intDiv(batch, 1000000000)) + INTERVAL 7 DAY
-SETTINGS old_parts_lifetime = 30;
+SETTINGS old_parts_lifetime = 0;
 
 -- A window's independent voices, from the version of the window that is named.
 CREATE TABLE IF NOT EXISTS voice_rows

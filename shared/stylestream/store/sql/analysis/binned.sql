@@ -19,7 +19,7 @@ FROM
     )) AS kin
     SELECT
         city, window_start AS start, ends_at, counts,
-        if(arraySum(counts) <= 2 * arraySum(voices), voices, counts) AS heard,
+        if(arrayMax(voices) > 2 AND arraySum(counts) <= 2 * arraySum(voices), voices, counts) AS heard,
         arrayMap(
             word -> if({family:Bool}, transform(toInt64(word), kin.1, kin.2, toInt64(0)), toInt64(word)),
             codewords
