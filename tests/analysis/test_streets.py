@@ -182,7 +182,7 @@ def test_unnamed_photos_are_each_a_voice_and_a_named_shoot_is_one(tmp_path, name
     with new_world(tmp_path / "store") as world:
         usual = [(month, codeword) for month in (3, 4) for codeword in [*range(100), 0, 0, 0]]
         photos = []
-        for at, (month, codeword) in enumerate(usual + [(4, 120)] * 40):
+        for at, (month, codeword) in enumerate(usual + [(4, 120)] * 400):
             who = "" if not named else "Ann" if codeword == 120 else f"p{at}"
             photos.append(
                 seen(
@@ -195,3 +195,17 @@ def test_unnamed_photos_are_each_a_voice_and_a_named_shoot_is_one(tmp_path, name
     with analysis.connect(tmp_path / "store") as store:
         first = analysis.movers(store, level="codeword").iloc[0]
     assert (first["style"], first["beyond_chance"]) == ("120", is_sure)
+
+
+def test_a_style_in_a_week_is_that_weeks(planted):
+    chosen = {"city": "Paris", "window": "2022-W11"}
+    every = analysis.common(planted, level="codeword", top=200, **chosen).set_index("style")
+    own = analysis.style(planted, style=FADER, **chosen)
+    assert own["sightings"].tolist() == [every["sightings"][str(FADER)]]
+
+
+def test_a_few_outfits_a_month_give_no_forecast(tmp_path):
+    with new_world(tmp_path / "store") as world:
+        world.street("Paris", usual_shares(1), outfits=4)
+    with analysis.connect(tmp_path / "store") as store, pytest.raises(UserError, match="about 20"):
+        analysis.forecast(store, period="month")

@@ -158,3 +158,8 @@ def test_a_notification_links_to_its_styles_page(site):
         alerts = read_alerts(store.database, "kind = 'rising'")
     entries = payload_of("id", alerts[:1], datetime.now(UTC), f"{site.url}/")["alerts"]
     assert b'data-panel="/panel/history?style=' in ask(entries[0]["generatorURL"]).data
+
+
+def test_an_alert_is_listed_for_any_dates_within_its_window(site):
+    rows = ask(f"{site.url}/api/alerts?city=Paris&window=2022-W24").json()["rows"]
+    assert {one["window_start"] for one in rows} == {"2022-06-01"}

@@ -32,6 +32,12 @@ class Analysis(NamedTuple):
         if unknown := given.keys() - self.options.split():
             takes = ", ".join(self.options.split()) or "none"
             raise UserError(f"{self.name} has no option {min(unknown)}. Its options: {takes}")
+        if (
+            "sportive" in self.options.split()
+            and "threshold" in given
+            and not given.get("sportive")
+        ):
+            raise UserError("the threshold says which outfits are sportive: add sportive")
         function = getattr(import_module(f"{__package__}.{self.module}"), self.name)
         with one_thread():
             frame: DataFrame = function(store, Question.of_options(**given))

@@ -134,12 +134,12 @@ class Streets:
         asked = self.selection() | {"period": period.value, "pooled": False} | instead
         return self._counts("counts", level, only, asked)
 
-    def by_city(self, level: Level, every_city: bool = False) -> Counts:
+    def by_city(self, level: Level, every_city: bool = False, only: Style | None = None) -> Counts:
         first, end = self.asked.first, self.asked.end
         fitting = (one for one in (Period.MONTH, Period.WEEK) if _are_edges(one, first, end))
         period = next(fitting, None)
         asked = self.selection(every_city) | {"period": period and period.value, "pooled": True}
-        return self._counts("counts" if period else "counts_by_day", level, None, asked)
+        return self._counts("counts" if period else "counts_by_day", level, only, asked)
 
     def _counts(
         self, query: str, level: Level, only: Style | None, asked: dict[str, object]

@@ -17,7 +17,7 @@ _BY_DAY = ("photos", "sightings")
 _BY_WINDOW = ("histograms", "ftd", "style_mix", "alerts")
 VIEWS = (*_BY_DAY, *_BY_WINDOW, "codewords", "cities", "rejects")
 _PHOTOS_AT_ONCE = 50_000
-_IN_THE_DATES = "window_start >= {first:Date32} AND window_start < {end:Date32}"
+_IN_THE_DATES = statement("analysis/overlapping")
 
 Part = tuple[str, dict[str, Any]]
 

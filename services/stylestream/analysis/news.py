@@ -28,6 +28,8 @@ def alerts(store: Store, asked: Question) -> DataFrame:
         if style and style.level != "label"
         else {"book": 0, "subject": 0}
     )
+    subject |= {"only": streets.book if asked.codebook and not style else 0}
+    about["period"] = asked.period.value if asked.period else ""
     dates = {"cities": streets.named_cities, "first": asked.first, "end": asked.end}
     frame = store.frame(
         "alerts", top=min(asked.top or _ALERTS, _MOST_ALERTS), **about, **subject, **dates
@@ -83,7 +85,12 @@ def style(store: Store, asked: Question) -> DataFrame:
     streets = Streets(store, asked)
     if not (chosen := chosen_style(streets)):
         raise UserError("name a style: `stylestream analyze common` lists them")
-    counts = counts_of(streets, chosen, asked.period or Period.MONTH)
+    window, note = asked.chosen_window, ""
+    if chosen.level != "label":
+        counts = streets.by_city(chosen.level, only=chosen)
+    else:
+        counts = counts_of(streets, chosen, window.period if window else Period.MONTH)
+        note = "A label is counted in whole months." * bool(asked.since or asked.until)
     rows = counts.rows.assign(sightings=counts.sightings[:, 0], voices=counts.voices[:, 0])
     sums = rows.groupby("city")[["sightings", "total", "voices"]].sum()
     frame = DataFrame(share_columns(sums["sightings"], sums["total"], sums["voices"]), sums.index)
@@ -99,4 +106,4 @@ def style(store: Store, asked: Question) -> DataFrame:
         streets, [chosen], streets.named_cities, asked.first, asked.end, _OUTFITS
     )
     title = f"Where {chosen.name} is worn{asked.when}"
-    return answer(frame, title, outfits=outfits, codebook=streets.book)
+    return answer(frame, title, note, outfits=outfits, codebook=streets.book)

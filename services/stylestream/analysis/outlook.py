@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas import DataFrame
 
-from stylestream.analysis.answers import THIN_SIGHTINGS, TooLittleError, answer
+from stylestream.analysis.answers import THIN_OUTFITS, THIN_SIGHTINGS, TooLittleError, answer
 from stylestream.analysis.counts import Counts, Streets, style_columns
 from stylestream.analysis.histories import chosen_style, commonest, counts_of, finished_series
 from stylestream.analysis.question import Question
@@ -24,7 +24,7 @@ _PAST_YEARS_SHOWN = 4
 
 def forecast(store: Store, asked: Question) -> DataFrame:
     streets = Streets(store, asked)
-    period = asked.period or Period.MONTH
+    period = streets.period
     horizon = checked_horizon(asked.horizon, period)
     style = chosen_style(streets)
     counts = (
@@ -33,9 +33,12 @@ def forecast(store: Store, asked: Question) -> DataFrame:
         else streets.by_window(streets.level_for(0), period)
     )
     series = finished_series(counts, forecasting.LEAST_POINTS, len(asked.city) or _MOST_CITIES)
-    if not series:
-        least = f"{forecasting.LEAST_POINTS} finished {period}s"
-        raise TooLittleError(f"a forecast takes {least} with outfits{streets.where}{asked.when}")
+    series = {
+        city: one for city, one in series.items() if one.rows["total"].median() >= THIN_OUTFITS
+    }
+    if not series:  # of a few outfits, a share is mostly zero, and so would its forecast be
+        least = f"{forecasting.LEAST_POINTS} finished {period}s of about {THIN_OUTFITS} outfits"
+        raise TooLittleError(f"a forecast takes {least}{streets.where}{asked.when}")
     series = {
         city: one if style else commonest(one, asked.top or _TOP) for city, one in series.items()
     }

@@ -69,16 +69,22 @@ def show(frame: DataFrame, plot: Path | None, form: str, store: Store | None = N
 
 
 def export(
-    settings: Settings, views: Sequence[str], output: Path, form: str, options: dict[str, Any]
+    settings: Settings,
+    views: Sequence[str],
+    output: Path,
+    form: str | None,
+    options: dict[str, Any],
 ) -> None:
     from stylestream.analysis.export import VIEWS, export
 
     asked, views = Question.of_options(**options), [one.lower() for one in views]
     is_folder = output.is_dir() or not output.suffix
+    if not is_folder and form and output.suffix.lower() != f".{form}":
+        raise UserError(f"a {form} file's name must end in .{form}")
     if not is_folder and len(views) > 1:
         raise UserError("a file takes one view: name a folder for more")
     with open_store(settings) as database:
         (output if is_folder else output.parent).mkdir(parents=True, exist_ok=True)
         for view in views or (VIEWS if is_folder else ["sightings"]):
-            path = output / f"{view}.{form}" if is_folder else output
+            path = output / f"{view}.{form or 'parquet'}" if is_folder else output
             print(f"{path}: {export(Store(database, settings), view, path, asked):,} rows")

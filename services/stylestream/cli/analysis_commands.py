@@ -148,8 +148,8 @@ def export(
     period: PeriodOption = None,
     data: Data = None,
     form: Annotated[
-        Literal["parquet", "csv"], Option("--format", case_sensitive=False, help="In a folder.")
-    ] = "parquet",
+        Literal["parquet", "csv"] | None, Option("--format", case_sensitive=False, help="[parquet]")
+    ] = None,
 ) -> None:
     """Write views to Parquet or CSV."""
     from stylestream.cli import analysing

@@ -21,6 +21,8 @@ def report(store: Store, **options: Any) -> str:
     asked = Question.of_options(**options)
     if asked.city and asked.brand:
         raise UserError("a report is of cities or of brands")
+    if asked.brand and (asked.period or asked.codebook):
+        raise UserError("a brand's report goes by season, and takes no period or codebook")
     dates = asked.model_dump(include={"since", "until", "window"})
     on_runways = asked.brand or (not asked.city and store.volumes().empty)
     names = store.brands(asked.brand) if on_runways else store.cities(asked.city)
@@ -48,7 +50,12 @@ def report(store: Store, **options: Any) -> str:
 def _of_cities(asked: Question, dates: dict[str, Any]) -> list[Panel]:
     here = {"city": asked.city, "codebook": asked.codebook}
     then, each = here | dates, 4 if len(asked.city) == 1 else 2
-    up_to_its_end = {"city": asked.city, "until": asked.until or asked.window, "since": asked.since}
+    up_to_its_end = {
+        "period": asked.period,
+        "city": asked.city,
+        "until": asked.until or asked.window,
+        "since": asked.since,
+    }
     return [
         Panel("alerts", then | {"top": 6}),
         Panel("movers", then | {"period": asked.period, "top": each}),

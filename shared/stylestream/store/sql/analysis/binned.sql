@@ -19,7 +19,15 @@ FROM
     )) AS kin
     SELECT
         city, window_start AS start, ends_at, counts,
-        if(arrayMax(voices) > 2 AND arraySum(counts) <= 2 * arraySum(voices), voices, counts) AS heard,
+        -- How often a photographer usually shows a codeword. A shoot does not move the median.
+        arrayReduce('medianExactWeighted', arrayMap((n, voice) -> n / voice, counts, voices), voices)
+            AS repeats,
+        arrayMax(voices) AS most,
+        arrayMap((n, voice) -> multiIf(
+            repeats <= 2 AND most > 2, toFloat64(voice),
+            most >= 10, least(n / repeats, 2. * voice),
+            toFloat64(n)
+        ), counts, voices) AS heard,
         arrayMap(
             word -> if({family:Bool}, transform(toInt64(word), kin.1, kin.2, toInt64(0)), toInt64(word)),
             codewords
