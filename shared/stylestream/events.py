@@ -17,6 +17,7 @@ LONG_SIDE = 1024  # pixels of an admitted photo, at most
 MAX_JPEG_BYTES = 850_000
 MAX_TEXT = 4096  # characters
 MAX_CITY_NAME = 100
+PUSH = "push"  # the feed of pushed photos, and the source of those that come without a URL
 _FIRST, _LAST = datetime(1900, 1, 5, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
 
 _Text = Annotated[str, Meta(max_length=MAX_TEXT)]
@@ -108,17 +109,27 @@ class CodedSighting(NamedTuple):
     styles: tuple[float, ...]
 
 
-class Reject(Struct, frozen=True):
+class Reject(Struct, frozen=True, omit_defaults=True):
     source: _Text
     offered_at: _Nanoseconds
     reason: Reason
     detail: _Text
     feed: _Text = ""
+    # Of a photo that lacks only its place or date: the store may have it from another offer.
+    photo_id: Annotated[str, Meta(pattern=r"\A([0-9a-f]{32})?\Z")] = ""
 
     @classmethod
     def of(cls, source: str, offered_at: int, error: UnusableError, feed: str = "") -> "Reject":
         return cls(source[:MAX_TEXT], offered_at, error.reason, error.detail[:500], feed)
 
 
+class Duplicate(Struct, frozen=True):
+    """An offer without a place or a date, of a photo that the store has with both."""
+
+    source: str
+    offered_at: int
+
+
 # Facts alone stand for a photo that the store has already: its pixels were not looked at again.
 Outcome = SeenPhoto | Facts | Reject
+End = Facts | Duplicate | Reject

@@ -102,6 +102,7 @@ def test_a_photographers_other_photos_stay_out_until_it_is_undone(database, orig
     assert forgetting.lift_rules(database, bob)
     Writer(database, origin).write(again)
     assert counted(database) == [1, 2, 5]
+    assert not database.rows("SELECT * FROM rejects")
 
 
 def test_a_batch_that_is_under_way_does_not_slip_through(database, origin):

@@ -45,12 +45,13 @@ def start_of(day, period):
 
 def expected_views(history):
     counts, voices = defaultdict(lambda: np.zeros(CODEWORDS, int)), defaultdict(set)
-    for photo, city, moment, photographer in {offer[0]: offer for offer in history}.values():
+    last_named = {photo: photographer for photo, *_, photographer in history if photographer}
+    for photo, city, moment, _ in {offer[0]: offer for offer in history}.values():
         day = moment.astimezone(ZoneInfo(CITIES[city].timezone)).date()
         for period in PERIODS:
             for codeword in codewords_in(photo):
                 counts[city, period, start_of(day, period)][codeword] += 1
-                voices[city, period, start_of(day, period), codeword].add(photographer)
+                voices[city, period, start_of(day, period), codeword].add(last_named.get(photo))
     histograms, ftd, mix = {}, {}, {}
     for (city, period, start), now in counts.items():
         mix[city, period, start] = (

@@ -1,8 +1,10 @@
 from datetime import date, datetime
+from itertools import permutations
 
 import pytest
 from msgspec.structs import replace
 
+from stylestream.aggregator import stored
 from stylestream.aggregator.rollup import roll_up
 from stylestream.aggregator.writer import Writer
 from stylestream.errors import Reason, UserError
@@ -55,8 +57,8 @@ def test_a_photo_seen_again_with_fewer_people_keeps_no_extra_sighting(database, 
 def test_a_writer_that_slept_through_a_move_cannot_undo_it(database, origin, writer, monkeypatch):
     old, new = (seen(origin, facts(1, n, city), [3]) for n, city in ((1, "Paris"), (2, "Seoul")))
     writer.write([old, new])
-    sleeper = Writer(database, origin)
-    monkeypatch.setattr(sleeper, "filings", lambda ids: {})  # what it read before it slept
+    sleeper, before_it_slept = Writer(database, origin), stored.Whereabouts({}, {})
+    monkeypatch.setattr(stored, "whereabouts", lambda *_: before_it_slept)
     sleeper.write([old])
     assert database.rows("SELECT city FROM photos") == [("Seoul",)]
 
@@ -76,6 +78,30 @@ def test_a_reject_is_listed_once_and_goes_when_its_source_is_stored(database, or
         writer.write([Reject("/photos/1.jpg", offered_at, Reason.NO_DATE, "why")])
     assert database.rows("SELECT source, reason FROM rejects") == [("/photos/1.jpg", "no_date")]
     writer.write([seen(origin, facts(1, offered_at=3), [])])
+    assert not database.rows("SELECT * FROM rejects")
+
+
+def test_a_later_offer_keeps_the_attribution_that_it_lacks(database, origin, writer):
+    said = {"photographer": "ann", "licence": "CC BY", "credit": "Ann", "page": "https://a.example"}
+    history = [(1, "Paris", said), (2, "Paris", {"licence": "CC BY-SA"}), (3, "Seoul", {})]
+    for number, order in enumerate(2 * list(permutations(history))):
+        batch = [seen(origin, facts(number, at, city, **more), [3]) for at, city, more in order]
+        for some in [batch] if number < 6 else [[one] for one in batch]:
+            writer.write(some)
+    writer.write([facts(number, 9, "Seoul", feed="/photos") for number in range(12)])
+    assert database.rows(
+        "SELECT city, feed, photographer != 0, licence, credit, page, count() "
+        "FROM counted_rows GROUP BY ALL"
+    ) == [("Seoul", "/photos", 1, "CC BY-SA", "Ann", "https://a.example", 12)]
+
+
+@pytest.mark.parametrize("reject_first", [False, True])
+def test_a_stored_photo_is_not_listed_for_lack_of_a_place(database, origin, writer, reject_first):
+    photo = seen(origin, facts(1), [3])
+    reject = Reject("/copies/1.jpg", 2, Reason.NO_PLACE, "why", photo_id=photo.facts.photo_id)
+    for outcome in [reject, photo] if reject_first else [photo, reject]:
+        (end,) = writer.write([outcome]).ends
+    assert not isinstance(end, Reject)
     assert not database.rows("SELECT * FROM rejects")
 
 

@@ -7,7 +7,7 @@ from stylestream.errors import OutageError
 from stylestream.store.database import Database, statement, steps_of
 from stylestream.windows import EPOCH
 
-_PERSONAL = ("photo_rows", "thumbnail_rows", "reject_rows")
+_PERSONAL = ("photo_rows", "thumbnail_rows", "offer_rows", "reject_rows")
 _PATIENCE_SECONDS = 600
 
 

@@ -25,6 +25,7 @@ _STYLE_STEPS = 10_000
 
 Columns = Sequence[Any]
 _NO_DETAILS = (None, None, 0, "", "", "", "", "", "", "", None)
+SOURCE, ATTRIBUTION = 3, (2, 5, 6, 7)  # among the details: photographer, licence, credit, page
 _NO_CONTENT: Columns = (0, 0, bytes(PERCEPTUAL_HASH_BYTES), 0, 0, {}, [], [], [], [], [], 0)
 
 
@@ -42,6 +43,7 @@ class Filing(Struct, frozen=True, gc=False):
     shelf: Shelf
     facts_hash: int
     details: Columns = ()
+    said_at: tuple[int, ...] = ()  # as the column
 
 
 def hash64(content: bytes, salt: bytes = b"") -> int:
@@ -78,8 +80,12 @@ def filing_of(facts: Facts, salt: bytes) -> Filing:
         facts.season,
         facts.sportive,
     )
-    facts_hash = xxh3_64_intdigest(_encode((city, day, details)))
-    return Filing(facts.offered_at, Shelf(city, day), facts_hash, details)
+    shelf = Shelf(city, day)
+    return Filing(facts.offered_at, shelf, hash_of_facts(shelf, details), details)
+
+
+def hash_of_facts(shelf: Shelf, details: Columns) -> int:
+    return xxh3_64_intdigest(_encode((shelf.city, shelf.day, details)))
 
 
 def spans_of(sizes: Iterable[int]) -> list[slice]:
@@ -131,18 +137,18 @@ def contents_of(photos: Sequence[SeenPhoto], heads: Heads, live: Live) -> dict[s
 
 def photo_row(photo_id: str, filing: Filing, content: Columns) -> Columns:
     key = filing.shelf.city, filing.shelf.day, bytes.fromhex(photo_id)
-    return *key, filing.version, False, filing.facts_hash, *filing.details, *content
+    return *key, filing.version, False, filing.facts_hash, *filing.details, *content, filing.said_at
 
 
 def deleted_row(photo_id: str, shelf: Shelf, version: int) -> Columns:
     key = shelf.city, shelf.day, bytes.fromhex(photo_id)
-    return *key, version, True, 0, *_NO_DETAILS, *_NO_CONTENT
+    return *key, version, True, 0, *_NO_DETAILS, *_NO_CONTENT, ()
 
 
 def reject_row(reject: Reject) -> Columns:
     key = hash64(reject.source.encode()), reject.offered_at
-    return *key, reject.source, reject.reason, reject.detail, reject.feed
+    return *key, reject.source, reject.reason, reject.detail, reject.feed, reject.photo_id
 
 
 def cure_row(source_hash: int, version: int) -> Columns:
-    return source_hash, version, "", "", "", ""
+    return source_hash, version, "", "", "", "", ""

@@ -48,9 +48,17 @@ class Screen:
                 forgotten.add(about.photo_id)
         return sifted, forgotten
 
+    @property
+    def has_ever_forgotten(self) -> bool:
+        return bool(self._rules.version)
+
+    def alias(self, source: str) -> str:
+        """What a forgotten photo's reject is listed as: its source may name the photographer."""
+        return f"forgotten:{hash64(source.encode(), self._salt):016x}"
+
     def refusal(self, about: Facts | Reject) -> Reject | None:
-        if self._is_forgotten(about):  # its source may name the photographer
-            source = f"forgotten:{hash64(about.source.encode(), self._salt):016x}"
+        if self._is_forgotten(about):
+            source = self.alias(about.source)
             return Reject(source, about.offered_at, Reason.FORGOTTEN, "by `stylestream forget`")
         if isinstance(about, Facts) and about.city and (days := self._retention_days):
             first_kept = (first_day_kept(datetime.now(UTC), days) - EPOCH).days
@@ -63,7 +71,7 @@ class Screen:
         rules = self._rules
         if any(f"{name}/".startswith(rules.folders) for name in (about.source, about.feed)):
             return True
-        return isinstance(about, Facts) and (
-            about.photo_id in rules.photos
-            or str(photographer_hash(about.photographer, self._salt)) in rules.photographers
+        return about.photo_id in rules.photos or (
+            isinstance(about, Facts)
+            and str(photographer_hash(about.photographer, self._salt)) in rules.photographers
         )

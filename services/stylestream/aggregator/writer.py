@@ -1,31 +1,31 @@
 """Stores a batch. Any batch may come twice, in part, or after a newer one."""
 
-import base64
 import threading
 import time
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from datetime import timedelta
 from typing import NamedTuple
 
-from more_itertools import chunked
 from msgspec.structs import astuple
 
-from stylestream.aggregator import rows
+from stylestream.aggregator import rows, stored
 from stylestream.aggregator.erasing import erase_forgotten
-from stylestream.aggregator.rows import Columns, Filing, Shelf
+from stylestream.aggregator.merging import latest, merged, said_at
+from stylestream.aggregator.rejecting import update_rejects
+from stylestream.aggregator.retiring import Retirer
+from stylestream.aggregator.rows import Columns, Filing
 from stylestream.aggregator.screen import Screen
+from stylestream.aggregator.stored import Described, Filings
 from stylestream.errors import UserError
-from stylestream.events import City, Facts, Outcome, Reject, SeenPhoto
+from stylestream.events import City, Duplicate, End, Facts, Outcome, Reject, SeenPhoto
 from stylestream.store.codebooks import Codebooks
-from stylestream.store.database import ITEMS_PER_QUERY, Database, statement
+from stylestream.store.database import Database
 from stylestream.store.origin import Origin
-from stylestream.windows import EPOCH
 
 
 class Written(NamedTuple):
     new: int  # photos
-    ends: list[Facts | Reject]  # of each outcome
+    ends: list[End]  # of each outcome
 
 
 class Writer:
@@ -36,19 +36,13 @@ class Writer:
         self._database = database
         self._origin = origin
         self._codebooks = Codebooks(database)
+        self._retirer = Retirer(database, origin.salt)
         self._cities: set[City] = set()
         self._turn = threading.Lock()  # two batches that move one photo must see each other
 
     def filings(self, photo_ids: Collection[str]) -> dict[str, list[Filing]]:
         """Where those of the photos are that the store has."""
-        found = defaultdict(list)
-        for ids in chunked(sorted(photo_ids), 5 * ITEMS_PER_QUERY):
-            packed = base64.b64encode(bytes.fromhex("".join(ids))).decode()
-            stored = self._database.rows(statement("filings"), ids=packed, count=len(ids))
-            for photo_id, city, day, version, facts_hash in stored:
-                shelf = Shelf(city, (day - EPOCH).days)
-                found[photo_id.hex()].append(Filing(version, shelf, facts_hash))
-        return dict(found)
+        return stored.whereabouts(self._database, photo_ids).filings
 
     def write(self, outcomes: Sequence[Outcome]) -> Written:
         """A photo's row goes in after all that it refers to."""
@@ -59,30 +53,61 @@ class Writer:
             raise UserError("these sightings come from other heads than the store was filled with")
         offers = [photo.facts for photo in seen]
         offers += [one for one in outcomes if isinstance(one, Facts)]
-        claims = defaultdict(list)
-        for facts in offers:
-            claims[facts.photo_id].append(rows.filing_of(facts, self._origin.salt))
         contents = (
             rows.contents_of(seen, self._origin.heads, self._codebooks.live()) if seen else {}
         )
 
         with self._turn:
-            stored = self.filings(claims)
-            new = {one.facts.photo_id: one for one in seen if one.facts.photo_id not in stored}
-            self.add_cities({facts.city for facts in offers if facts.city})
-            self._add_thumbnails(new)
-            self._database.insert("photo_rows", self._photo_rows(claims, stored, contents))
-            self._update_rejects([one for one in outcomes if isinstance(one, Reject)], offers)
+            new = self._store(offers, seen, contents)
+            self._retirer.retire(offers)
+            ends = self._ends(outcomes)
+            update_rejects(self._database, self.screen, ends)
         # Something was forgotten while this batch, or an earlier try at it, was under way.
         if self.screen.refresh() != rules or self.filings(refused):
             erase_forgotten(self._database)
-        self._note_intake(outcomes, seen)
-        ends = [one.facts if isinstance(one, SeenPhoto) else one for one in outcomes]
-        return Written(len(new), ends)
+        self._note_intake(ends, seen)
+        return Written(new, ends)
 
-    def _note_intake(self, outcomes: Sequence[Outcome], seen: Sequence[SeenPhoto]) -> None:
-        rejects = sum(isinstance(one, Reject) for one in outcomes)
-        counts = len(outcomes) - rejects, sum(len(photo.sightings) for photo in seen), rejects
+    def _store(
+        self, offers: Sequence[Facts], seen: Sequence[SeenPhoto], contents: dict[str, Columns]
+    ) -> int:
+        """Returns the number of new photos."""
+        filed, removed_at = stored.whereabouts(self._database, {one.photo_id for one in offers})
+        claims = defaultdict(list)
+        for facts in offers:
+            if facts.offered_at > removed_at.get(facts.photo_id, -1):
+                claims[facts.photo_id].append(rows.filing_of(facts, self._origin.salt))
+        photos = {one.facts.photo_id: one for one in seen}
+        new = {one: photos[one] for one in photos if one in claims and one not in filed}
+        changing = {
+            one: filings
+            for one, filings in filed.items()
+            if one in photos or len({its.facts_hash for its in (*filings, *claims[one])}) > 1
+        }
+        before = stored.described(self._database, changing)
+        looks = {one: before[one].perceptual_hash for one in before}
+        looks |= {one: photos[one].perceptual_hash for one in photos}
+
+        self.add_cities({facts.city for facts in offers if facts.city})
+        self._add_thumbnails(new)
+        self._retirer.note(offers, looks)
+        written = {one: claims[one] for one in (*new, *before)}
+        self._database.insert("photo_rows", self._photo_rows(written, before, contents))
+        return len(new)
+
+    def _ends(self, outcomes: Sequence[Outcome]) -> list[End]:
+        ends = [one.facts if isinstance(one, SeenPhoto) else one for one in outcomes]
+        known = self.filings({one.photo_id for one in ends if isinstance(one, Reject)} - {""})
+        return [
+            Duplicate(one.source, one.offered_at)
+            if isinstance(one, Reject) and one.photo_id in known
+            else one
+            for one in ends
+        ]
+
+    def _note_intake(self, ends: Sequence[End], seen: Sequence[SeenPhoto]) -> None:
+        rejects = sum(isinstance(one, Reject) for one in ends)
+        counts = len(ends) - rejects, sum(len(photo.sightings) for photo in seen), rejects
         self._database.insert("intake_rows", [(int(time.time()) // 60 * 60, *counts)] * any(counts))
 
     def add_cities(self, cities: set[City]) -> None:
@@ -99,51 +124,31 @@ class Writer:
         self._database.insert("thumbnail_rows", thumbnails)
 
     def _photo_rows(
-        self,
-        claims: Mapping[str, list[Filing]],
-        stored: Mapping[str, list[Filing]],
-        contents: dict[str, Columns],
+        self, claims: Filings, before: Mapping[str, Described], contents: dict[str, Columns]
     ) -> list[Columns]:
         """The latest claim wins, and a deleted row covers every other shelf that was claimed.
 
         That includes shelves where nothing lies yet: a writer that was frozen may still put an
         older row there.
         """
-        winners, deleted = {}, []
+        winners, deleted, not_seen_anew = {}, [], {}
         for photo_id, offered in claims.items():
-            if len(offered) == 1 and photo_id not in stored and photo_id in contents:
+            if len(offered) == 1 and photo_id not in before:
                 winners[photo_id] = offered[0]
                 continue
-            filings = [*stored.get(photo_id, ()), *offered]
-            winner = max(filings, key=lambda filing: filing.version)
-            contested = len({filing.facts_hash for filing in filings}) > 1
-            if winner.details and (contested or photo_id in contents):
+            filed = before[photo_id].filings if photo_id in before else []
+            winner, last = merged(filed, offered), latest(filed) if filed else None
+            if not last or _adds_to(last, winner, is_seen=photo_id in contents):
                 winners[photo_id] = winner
-            losers = {filing.shelf for filing in filings} - {winner.shelf}
-            deleted += [rows.deleted_row(photo_id, shelf, winner.version) for shelf in losers]
+                if last and (photo_id not in contents or said_at(winner)[0] == said_at(last)[0]):
+                    not_seen_anew[photo_id] = filed
+            losers = {filing.shelf for filing in (*filed, *offered)} - {winner.shelf}
+            version = last.version if last and photo_id not in winners else winner.version
+            deleted += [rows.deleted_row(photo_id, shelf, version) for shelf in losers]
 
-        contents |= self._stored_contents({one: stored[one] for one in winners.keys() - contents})
+        contents |= stored.contents(self._database, not_seen_anew)
         return [rows.photo_row(one, winners[one], contents[one]) for one in winners] + deleted
 
-    def _stored_contents(self, stored: Mapping[str, list[Filing]]) -> dict[str, Columns]:
-        keys = [
-            (filing.shelf.city, EPOCH + timedelta(filing.shelf.day), photo_id)
-            for photo_id, filings in stored.items()
-            for filing in filings
-        ]
-        return {
-            photo_id.hex(): content
-            for some in chunked(keys, ITEMS_PER_QUERY // 2)
-            for photo_id, *content in self._database.rows(statement("contents"), filings=some)
-        }
 
-    def _update_rejects(self, rejects: Sequence[Reject], admitted: Sequence[Facts]) -> None:
-        """A source that was rejected and has now been admitted is a reject no more."""
-        self._database.insert("reject_rows", map(rows.reject_row, rejects))
-        if not admitted or not self._database.rows("SELECT 1 FROM reject_rows LIMIT 1"):
-            return
-        by_age = sorted(admitted, key=lambda facts: facts.offered_at)
-        versions = {rows.hash64(facts.source.encode()): facts.offered_at for facts in by_age}
-        for hashes in chunked(versions, 4 * ITEMS_PER_QUERY):
-            cured = self._database.rows(statement("rejected_sources"), hashes=hashes)
-            self._database.insert("reject_rows", (rows.cure_row(h, versions[h]) for (h,) in cured))
+def _adds_to(last: Filing, winner: Filing, is_seen: bool) -> bool:
+    return winner.facts_hash != last.facts_hash or (is_seen and said_at(winner) != said_at(last))

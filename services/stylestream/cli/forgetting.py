@@ -11,10 +11,10 @@ from stylestream.aggregator.erasing import erase_forgotten, wait_for_the_disk
 from stylestream.aggregator.forgetting import Forgettable
 from stylestream.aggregator.rollup import catch_up
 from stylestream.errors import UnusableError, UserError
+from stylestream.events import PUSH
 from stylestream.ingest.admit import content_id
 from stylestream.ingest.offers import source_name
 from stylestream.ingest.sources.named import is_service
-from stylestream.ingest.spool import PUSH
 from stylestream.locations import location_of
 from stylestream.places.atlas import Atlas
 from stylestream.settings import Settings

@@ -9,6 +9,7 @@ from threading import Event
 from typing import NamedTuple, TypeVar
 from zoneinfo import ZoneInfo
 
+from msgspec import structs
 from PIL import Image
 
 from stylestream.errors import Reason, StoppedError, UnusableError
@@ -57,11 +58,15 @@ class Admission:
         """Gives the photo its id, city and time. Its position goes no further."""
         if not isinstance(offer, Offer):
             return offer
+        photo_id = ""
         try:
             file = self._file(offer)
-            return Identified(self._facts(offer, file), file)
+            exif, photo_id = read_exif(file), content_id(file)
+            return Identified(self._facts(offer, exif, photo_id), file)
         except UnusableError as error:
-            return Reject.of(offer.source, offer.offered_at, error, offer.feed)
+            reject = Reject.of(offer.source, offer.offered_at, error, offer.feed)
+            lacks_facts = error.reason in (Reason.NO_PLACE, Reason.NO_DATE)
+            return structs.replace(reject, photo_id=photo_id) if lacks_facts else reject
 
     def _fetch(self, offer: Offer | Passing) -> Offer | Reject | Passing:
         if not isinstance(offer, Offer):
@@ -75,8 +80,7 @@ class Admission:
         place = offer.place
         return self.downloads.fetch(place) if isinstance(place, str | InBucket) else place
 
-    def _facts(self, offer: Offer, file: File) -> Facts:
-        exif, photo_id = read_exif(file), content_id(file)
+    def _facts(self, offer: Offer, exif: Exif, photo_id: str) -> Facts:
         city = None if offer.brand else _city(offer, exif, self.atlas)
         taken_at = offer.taken_at or exif.taken_at
         if city and not taken_at:

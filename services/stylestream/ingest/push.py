@@ -21,12 +21,11 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from stylestream.errors import Reason, UnusableError, UserError
-from stylestream.events import Photo, Reject
+from stylestream.events import PUSH, Photo, Reject
 from stylestream.images import MAX_FILE_BYTES, too_large
 from stylestream.ingest.admit import Admission, Identified, admit
 from stylestream.ingest.offers import source_name, stamp
 from stylestream.ingest.rows import COLUMNS, offer_of_cells
-from stylestream.ingest.spool import PUSH
 from stylestream.ingest.times import parse_time, possible_orders
 from stylestream.serving import address_of, bearer_of, is_token, serving
 from stylestream.settings import Settings

@@ -8,10 +8,9 @@ from pathlib import Path
 import msgspec
 
 from stylestream.errors import Reason
-from stylestream.events import Photo, Reject
+from stylestream.events import PUSH, Photo, Reject
 from stylestream.ingest.sources.base import Marks, Source
 
-PUSH = "push"
 _SUFFIX, _UNFINISHED = ".photo", ".part"
 
 

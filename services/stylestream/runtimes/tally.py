@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from stylestream.errors import Reason
-from stylestream.events import Facts, Reject
+from stylestream.events import End, Reject
 
 CURES = {
     Reason.NO_PLACE: "add --city NAME, or list these in a manifest with latitude and longitude",
@@ -34,7 +34,7 @@ class Tally:
     def seconds(self) -> float:
         return time.monotonic() - self._started
 
-    def count(self, ends: Sequence[Facts | Reject], stored: int) -> None:
+    def count(self, ends: Sequence[End], stored: int) -> None:
         with self._turn:
             self.offered, self.stored = self.offered + len(ends), self.stored + stored
             self.rejects.update(one.reason for one in ends if isinstance(one, Reject))

@@ -59,34 +59,37 @@ CREATE TABLE IF NOT EXISTS photo_rows
     deleted Bool,
     facts_hash UInt64,
 
-    taken_at Nullable(DateTime64(0, 'UTC')),
-    local_time Nullable(DateTime64(0, 'UTC')),
+    taken_at Nullable(DateTime64(0, 'UTC')) CODEC(ZSTD),
+    local_time Nullable(DateTime64(0, 'UTC')) CODEC(ZSTD),
     photographer UInt64,          -- a salted hash; 0 if none is named
-    source String,
+    source String CODEC(ZSTD),
     feed LowCardinality(String),
     licence LowCardinality(String),
-    credit String,
-    page String,
+    credit String CODEC(ZSTD),
+    page String CODEC(ZSTD),
     brand LowCardinality(String),
     season LowCardinality(String),
     sportive Nullable(Bool),
 
-    width UInt32,
-    height UInt32,
+    width UInt32 CODEC(ZSTD),
+    height UInt32 CODEC(ZSTD),
     perceptual_hash FixedString(32),
-    detected UInt16,
-    coding UInt32,                     -- `Live.coding` when last coded; 0 without descriptors
+    detected UInt16 CODEC(ZSTD),
+    coding UInt32,  -- `Live.coding` when last coded; 0 without descriptors
     codes Map(UInt32, Array(UInt32)),  -- for each codebook, the sightings' codewords
     persons Array(UInt16),
-    boxes Array(Array(UInt32)),
-    descriptors Array(FixedString(256)),
+    boxes Array(Array(UInt32)) CODEC(ZSTD),
+    descriptors Array(FixedString(256)) CODEC(ZSTD),  -- most numbers are small: about 5 bits each
     five_styles Array(Array(UInt16)),  -- probabilities in ten-thousandths
-    own_styles Array(Map(String, UInt16)),
-    codebook UInt32,                   -- an imported one, or 0 for our own
+    own_styles Array(Map(String, UInt16)) CODEC(ZSTD),
+    codebook UInt32,  -- an imported one, or 0 for our own
+    -- When the facts were offered, then the photographer, licence, credit and page, which an
+    -- earlier offer may have given. Empty if all equal the version.
+    said_at Array(UInt64),
 
     PROJECTION by_id
         (SELECT photo_id, city, day, version, deleted, facts_hash ORDER BY photo_id)
-        WITH SETTINGS (index_granularity = 256),
+        WITH SETTINGS (index_granularity = 256, min_compress_block_size = 2048),
     -- A day's stamp changes with every row written to it, atomically with that row.
     PROJECTION day_stamps
     (
@@ -104,15 +107,30 @@ SETTINGS deduplicate_merge_projection_mode = 'rebuild', index_granularity = 2048
     old_parts_lifetime = 0,
     fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
 
+-- The photos by their sources, to find the earlier version of a corrected file.
+CREATE TABLE IF NOT EXISTS offer_rows
+(
+    source_hash UInt64,  -- salted
+    photo_id FixedString(16),
+    offered_at UInt64,
+    perceptual_hash FixedString(32)  -- zeros once it is erased
+)
+ENGINE = ReplacingMergeTree(offered_at) ORDER BY (source_hash, photo_id)
+SETTINGS index_granularity = 256, min_compress_block_size = 2048, old_parts_lifetime = 0,
+    fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+
 CREATE TABLE IF NOT EXISTS thumbnail_rows
 (
     photo_id FixedString(16),
     person UInt16,
-    jpeg String CODEC(NONE)  -- empty once it is erased
+    jpeg String CODEC(NONE),  -- empty once it is erased or thinned out
+    version UInt8 MATERIALIZED 0,  -- the last row written holds
+    gone UInt8 MATERIALIZED empty(jpeg)
 )
-ENGINE = ReplacingMergeTree ORDER BY (photo_id, person)
+ENGINE = ReplacingMergeTree(version, gone) ORDER BY (photo_id, person)
 -- Thumbnails are most of the bytes and are only looked up, so they are merged seldom.
 SETTINGS index_granularity = 128, old_parts_lifetime = 0, min_parts_to_merge_at_once = 24,
+    allow_experimental_replacing_merge_with_cleanup = 1,
     fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
 
 CREATE TABLE IF NOT EXISTS reject_rows
@@ -122,7 +140,8 @@ CREATE TABLE IF NOT EXISTS reject_rows
     source String,
     reason LowCardinality(String),  -- empty once the source has been stored after all
     detail String,
-    feed LowCardinality(String)
+    feed LowCardinality(String),
+    photo_id String  -- in hex, of a photo that lacks only its place or date
 )
 ENGINE = ReplacingMergeTree(version) ORDER BY source_hash
 SETTINGS old_parts_lifetime = 0,

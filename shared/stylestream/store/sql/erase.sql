@@ -11,6 +11,18 @@ SELECT DISTINCT photo_id, person, ''
 FROM thumbnail_rows
 WHERE photo_id IN (SELECT photo_id FROM doomed_rows WHERE batch = {batch:UInt64});
 
+-- Of every photo that has no row left, since an erased one may have had earlier versions.
+INSERT INTO offer_rows (source_hash, photo_id, offered_at)
+SELECT source_hash, photo_id, offered_at + 1
+FROM offer_rows FINAL
+WHERE notEmpty(perceptual_hash) AND photo_id IN (
+    SELECT photo_id
+    FROM photo_rows
+    WHERE photo_id IN (SELECT photo_id FROM photo_rows WHERE deleted)
+    GROUP BY photo_id
+    HAVING argMax(deleted, (version, NOT deleted))
+);
+
 INSERT INTO alert_rows
 WITH
     gone AS (SELECT lower(hex(photo_id)) FROM doomed_rows WHERE batch = {batch:UInt64}),

@@ -1,5 +1,5 @@
-INSERT INTO reject_rows
-SELECT source_hash, version + 1, '', '', '', ''
+INSERT INTO reject_rows (source_hash, version)
+SELECT source_hash, version + 1
 FROM reject_rows FINAL
 WHERE reason != '' AND (
     version < {before:UInt64} OR arrayExists(

@@ -31,13 +31,14 @@ SELECT
     arrayMap(one -> toFixedString(one, 256), if(book = 0, people.4, [])),
     arrayMap(five -> arrayMap(share -> round(share * 10000), five), people.5),
     [],
-    book
+    book,
+    []
 FROM imported
 UNION ALL
 -- A photo of a named source that has moved to another city or day.
 SELECT
     city, day, photo_id, {batch:UInt64}, true, 0, NULL, NULL, 0, '', '', '', '', '', '', '', NULL,
-    0, 0, toFixedString('', 32), 0, 0, map(), [], [], [], [], [], 0
+    0, 0, toFixedString('', 32), 0, 0, map(), [], [], [], [], [], 0, []
 FROM (SELECT DISTINCT city, day, photo_id FROM photo_rows WHERE {source:String} != ''
     AND photo_id IN (SELECT id FROM imported WHERE {source:String} != '')) AS filed
 WHERE (city, day, photo_id) NOT IN (SELECT facts.1, facts.2, id FROM imported WHERE {source:String} != '')

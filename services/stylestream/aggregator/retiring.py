@@ -1,0 +1,97 @@
+"""Retires a photo whose source has since brought the same picture with other bytes.
+
+That is a file whose metadata was corrected. It may lie on any day, so no rollup would find it.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from typing import NamedTuple
+
+from more_itertools import chunked
+
+from stylestream.aggregator import rows, stored
+from stylestream.aggregator.merging import latest, merged
+from stylestream.events import PUSH, Facts
+from stylestream.store.database import ITEMS_PER_QUERY, Database, statement
+
+_MOST_BITS_APART = 15  # as for a re-saved copy
+_ROOM_FOR_RECODING = 1000  # versions
+
+
+class _Offer(NamedTuple):
+    offered_at: int
+    photo_id: str
+    looks: int
+    source: str
+
+
+class Retirer:
+    def __init__(self, database: Database, salt: bytes) -> None:
+        self._database, self._salt = database, salt
+
+    def note(self, offers: Sequence[Facts], looks: Mapping[str, bytes]) -> None:
+        """Before their rows are written, so that no stored photo is missing here."""
+        noted = (
+            (source_hash, bytes.fromhex(one.photo_id), one.offered_at, looks[one.photo_id])
+            for source_hash, some in self._by_source(offers).items()
+            for one in some
+            if one.photo_id in looks
+        )
+        self._database.insert("offer_rows", noted)
+
+    def retire(self, offers: Sequence[Facts]) -> None:
+        """After their rows are written, so that of two writers at once, one sees both photos."""
+        if not (pairs := sorted(set(self._successions(offers)))):
+            return
+        database, ids = self._database, {one.photo_id for pair in pairs for one in pair}
+        found = stored.described(database, stored.whereabouts(database, ids).filings)
+        filings = {photo_id: one.filings for photo_id, one in found.items()}
+        # One that was last offered from elsewhere is still there.
+        retired = {
+            old.photo_id
+            for old, _ in pairs
+            if old.photo_id in filings
+            and latest(filings[old.photo_id]).details[rows.SOURCE] == old.source
+        }
+        legacies = defaultdict[str, list[rows.Filing]](list)
+        for old, new in pairs:
+            if old.photo_id in retired and new.photo_id in filings.keys() - retired:
+                legacies[new.photo_id] += filings[old.photo_id]
+        contents = stored.contents(database, {one: filings[one] for one in legacies})
+        changes = [
+            rows.photo_row(one, merged(filings[one], inherited=legacies[one]), content)
+            for one, content in contents.items()
+        ]
+        changes += (
+            rows.deleted_row(one, filing.shelf, filing.version + _ROOM_FOR_RECODING)
+            for one in retired
+            for filing in filings[one]
+        )
+        for some in chunked(retired, ITEMS_PER_QUERY):
+            database.run(statement("drop_thumbnails"), ids=some)
+        database.insert("photo_rows", changes)
+
+    def _by_source(self, offers: Sequence[Facts]) -> dict[int, list[Facts]]:
+        by_source = defaultdict(list)
+        for facts in offers:
+            if facts.source not in ("", PUSH):  # these name no one file
+                by_source[rows.hash64(facts.source.encode(), self._salt)].append(facts)
+        return by_source
+
+    def _successions(self, offers: Sequence[Facts]) -> Iterator[tuple[_Offer, _Offer]]:
+        """Each is an earlier and a later offer of one picture by one source."""
+        by_source, brought = self._by_source(offers), defaultdict(list)
+        for hashes in chunked(by_source, 5 * ITEMS_PER_QUERY):
+            shared = [
+                at for (at,) in self._database.rows(statement("shared_sources"), hashes=hashes)
+            ]
+            noted = self._database.rows(statement("offers"), hashes=shared) if shared else ()
+            for source_hash, offered_at, key, looks in noted:
+                offer = offered_at, key.hex(), int.from_bytes(looks)
+                brought[source_hash].append(_Offer(*offer, by_source[source_hash][0].source))
+        for source_hash, every in brought.items():
+            ids = {facts.photo_id for facts in by_source[source_hash]}
+            for one, other in product([one for one in every if one.photo_id in ids], every):
+                if one is not other and (one.looks ^ other.looks).bit_count() <= _MOST_BITS_APART:
+                    yield min(one, other), max(one, other)

@@ -1,0 +1,3 @@
+SELECT source_hash, offered_at, photo_id, perceptual_hash
+FROM offer_rows FINAL
+WHERE source_hash IN {hashes:Array(UInt64)} AND notEmpty(perceptual_hash)
