@@ -8,6 +8,7 @@ import urllib3
 
 from tests.commands import PROGRAM, records, start, stylestream, wait_until
 from tests.ingest.sources.test_folders import dated
+from tests.ingest.sources.test_yfcc import dump
 from tests.made_up import jpeg
 from tests.servers import website
 
@@ -52,6 +53,10 @@ def test_photos_without_a_place_are_told_of_and_retried_and_can_be_forgotten(tmp
     dated(folder / "new.jpg", 99)
     output = stylestream("rejects", "--reason", "no_place", "--retry", "--city", "Paris")
     assert ": 22 stored, 0 duplicates, 0 rejects" in output
+    assert ": 0 stored, 22 duplicates, 2 rejects" in stylestream("run", "in")
+    (folder / "new.jpg").rename(tmp_path / "new.jpg")
+    stylestream("rejects", "--retry")
+    (tmp_path / "new.jpg").rename(folder / "new.jpg")
     assert [one["reason"] for one in records("rejects")] == ["unreadable"]
 
     assert stylestream("forget", "--source", "in/", "--dry-run").startswith("22 photos would")
@@ -71,6 +76,23 @@ def test_a_failed_download_and_a_mended_row_are_retried(tmp_path):
         (tmp_path / "m.csv").write_text(f"{table}{site}/b,Paris,2024-03-15\n")
         assert ": 2 stored, 0 duplicates, 0 rejects" in stylestream("rejects", "--retry", env=env)
     assert [one["reason"] for one in records("rejects")] == ["gone"]
+
+
+def test_a_dump_is_retried_with_each_request_and_an_untried_reject_stays(tmp_path):
+    status, env = [403], {"STYLESTREAM_PRIVATE_NETWORKS": "127.0.0.1/32"}
+    pages = {
+        f"/{city}": lambda to, seed=seed: to.reply(status[0], jpeg(seed))
+        for seed, city in enumerate(["paris", "tokyo", "rome"])
+    }
+    with website(pages) as site:
+        (tmp_path / "dump.tsv").write_text(rows := "".join(dump(site)))
+        stylestream("run", "dump.tsv", "--city", "Paris", "--city", "Rome", env=env)
+        stylestream("run", "dump.tsv", "--city", "Tokyo", env=env)
+        (tmp_path / "dump.tsv").write_text(rows.replace("12.5\t41.9", "\t"))
+        status[0] = 200
+        stylestream("rejects", "--retry", env=env)
+    assert stored("city") == ["Paris", "Tokyo"]
+    assert [one["source"] for one in records("rejects")] == [f"{site}/rome"]
 
 
 def test_a_full_disk_is_named_and_loses_nothing(tmp_path):

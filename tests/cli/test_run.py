@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 from stylestream.cli import running
+from stylestream.ingest.request import Mode, Request
 from stylestream.settings import Settings
 from stylestream.vision import cpu
 from tests.commands import records, some_of_the_photos, start, stylestream, views_of, wait_until
@@ -46,7 +47,9 @@ def test_real_photos_become_histograms_and_ftds(clean):
 def test_a_second_run_changes_nothing_and_runs_no_model(clean, tmp_path, monkeypatch, capsys):
     shutil.copytree(clean.data, tmp_path / "data", symlinks=True)
     monkeypatch.setattr(cpu._Network, "__call__", lambda *_: pytest.fail("a model ran"))
-    running.run(Settings(data=tmp_path / "data", device="cpu"), [clean.manifest])
+    running.run(
+        Settings(data=tmp_path / "data", device="cpu"), Request((str(clean.manifest),)), Mode()
+    )
     assert f"0 stored, {COUNT} duplicates" in capsys.readouterr().out
     assert views_of(tmp_path / "data") == clean.views
 

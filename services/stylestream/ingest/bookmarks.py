@@ -20,7 +20,9 @@ _SCHEMA = """
     CREATE TABLE IF NOT EXISTS marks (
         key BLOB PRIMARY KEY, value BLOB, noted_at INTEGER, reason TEXT
     ) WITHOUT ROWID;
-    CREATE TABLE IF NOT EXISTS feeds (name TEXT PRIMARY KEY, request BLOB) WITHOUT ROWID
+    CREATE TABLE IF NOT EXISTS requests (
+        feed TEXT, selection BLOB, request BLOB, PRIMARY KEY (feed, selection)
+    ) WITHOUT ROWID
 """
 
 
@@ -76,10 +78,12 @@ class Bookmarks:
         with self._database:
             self._database.executemany("REPLACE INTO marks VALUES (?, ?, ?, ?)", rows)
 
-    def remember_feed(self, name: str, request: bytes) -> None:
+    def remember_request(self, feed: str, selection: bytes, request: bytes) -> None:
+        """The last one is kept for each selection of the feed's photos."""
+        row = feed, selection, request
         with self._database:
-            self._database.execute("REPLACE INTO feeds VALUES (?, ?)", (name, request))
+            self._database.execute("REPLACE INTO requests VALUES (?, ?, ?)", row)
 
-    def feeds(self) -> dict[str, bytes]:
-        """Those that the user has named here, each with the command's request."""
-        return dict(self._database.execute("SELECT name, request FROM feeds"))
+    def requests(self) -> list[tuple[str, bytes]]:
+        """The feeds that the user has named here, each with every request that is kept."""
+        return self._database.execute("SELECT feed, request FROM requests").fetchall()

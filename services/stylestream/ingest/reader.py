@@ -21,6 +21,8 @@ _TURN_SECONDS = 20  # while other sources, or the alerts, may be waiting
 _PAUSE_PER_SECOND_OF_LOOKING, _LONGEST_PACED_PAUSE = 10, 300
 _PAUSE_AFTER_FAILURE = 15
 _HOUR = 3600 * 10**9
+# These may pass though their row is the same. A bad row stays listed only while it is offered.
+_TRIED_AT_EVERY_RUN = (Reason.DOWNLOAD_FAILED, Reason.FORBIDDEN_URL, Reason.BAD_ROW)
 
 log = logging.getLogger(__name__)
 
@@ -42,13 +44,16 @@ class Reader(Marks):
         self.source, self._reading, self._bookmarks = source, reading, reading.bookmarks
         self.following, self._mode = reading.mode.follow, reading.mode
         self.due_at, self.finished = 0.0, False
+        self.repeated_a_reject = False  # with its last item, which no limit then counts
         self._pass: Iterator[Offered] | None = None
         self._passes, self._looked_seconds, self.met_any = 0, 0.0, False
         self._pass_started_at, self._overruled = 0, set[tuple[str, bytes]]()
         named = reading.request.city
         self._city = named[0] if len(named) == 1 and not source.names_places else ""
         cities = reading.settings.cities
-        self._rules = digest(self._city, cities and cities.read_bytes())
+        self._rules = digest(
+            self._city, cities and cities.read_bytes(), reading.settings.date_order
+        )
         self._city = (reading.mode.retry and reading.mode.retry.city) or self._city
 
     def turn(self) -> Iterator[Offered]:
@@ -99,15 +104,19 @@ class Reader(Marks):
             if not self._passes and not self.source.names_places:
                 self._reading.on_known(Reason(mark.reason) if mark.reason else None)
             return False
-        looks_again = retry or self._mode.again or (local and not self.following)
-        if looks_again or mark.reason not in ("", Reason.GONE):
+        is_cheap = local and not (self.following or self._mode.limit)
+        if retry or self._mode.again or is_cheap or mark.reason in _TRIED_AT_EVERY_RUN:
             return True
         if not self._passes:
-            self._reading.on_known(Reason.GONE if mark.reason else None)
+            self._reading.on_known(Reason(mark.reason) if mark.reason else None)
         return False
 
     def taken(self, item: Item, version: object) -> Item:
-        self._bookmarks.put(item.source, digest(version, self._rules), item.offered_at)
+        value = digest(version, self._rules)
+        if self._mode.limit and not self._mode.again:
+            mark = self._bookmarks.get(item.source)
+            self.repeated_a_reject = bool(mark and mark.reason and mark.value == value)
+        self._bookmarks.put(item.source, value, item.offered_at)
         named: Offer | Reject
         if isinstance(item, Offer):
             named = replace(item, feed=self.source.name, city_if_none=self._city)

@@ -136,3 +136,24 @@ def test_a_followed_archive_is_read_again_when_it_is_replaced(tmp_path, monkeypa
         pack(tmp_path / "a.zip", files | {"b.jpg": jpeg(2), "b.json": sidecar(2)})
         wait_until(lambda: len(ends) > 1, 20)
     assert [one.taken_at.day for one in ends] == [1, 2]
+
+
+def test_archives_are_refused_only_if_none_of_them_has_a_photo(tmp_path, caplog):
+    photos = pack(tmp_path / "1.zip", {"Takeout/a.jpg": jpeg(1)})
+    notes = pack(tmp_path / "2.zip", {"Takeout/a.jpg.json": sidecar(7)})
+    videos = pack(tmp_path / "3.zip", {"Takeout/clip.mp4": b"video"})
+    assert [one.taken_at.day for one in take(notes, photos, videos)] == [7]
+    assert "Nothing was read" not in caplog.text
+    with pytest.raises(UserError, match="there are no photos in"):
+        take(notes, videos)
+
+
+@pytest.mark.parametrize("length", [10, 42, 43, 44, 45, 46, 47, 60])
+def test_a_numbered_photo_never_gets_the_sidecar_of_its_twin(length):
+    stem = "S" * length
+    first, second = (f"{f'{stem}.jpg'[:46]}{number}.json" for number in ("", "(1)"))
+    assert takeout.sidecar_of(f"{stem}.jpg", {first, second}) == first
+    for photo in (f"{stem}(1).jpg", f"{stem}-edited(1).jpg"):
+        assert takeout.sidecar_of(photo, {first, second}) == second
+        assert takeout.sidecar_of(photo, {first}) is None
+    assert takeout.sidecar_of(f"{stem}(2).jpg", {first, second}) is None

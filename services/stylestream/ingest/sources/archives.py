@@ -61,6 +61,8 @@ def _shelf(archive: Location, folder: str) -> str:
 
 
 class Archive(WholeFile):
+    is_part = True  # one of a Takeout may hold only sidecars or videos
+
     def __init__(self, location: Location, sidecars: Sidecars) -> None:
         super().__init__(location)
         self._sidecars = sidecars

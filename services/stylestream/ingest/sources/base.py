@@ -57,6 +57,7 @@ class Source(ABC):
     name: str
     pause_seconds = 1.0  # between passes, when it is followed
     names_places = False  # if not, --city is for its photos that have none
+    is_part = False  # it may hold no photo, if another part does
 
     @abstractmethod
     def offers(self, marks: Marks) -> Iterator[Offered]:

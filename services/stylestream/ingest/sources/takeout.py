@@ -50,9 +50,12 @@ def sidecar_names(photo: str) -> Iterator[str]:
     """`IMG(1).JPG` may be a name of its own, or the second `IMG.JPG`, with `IMG.JPG(1).json`."""
     if parts := _NAME.fullmatch(photo):
         stem, _, number, suffix = parts.groups("")
-        for name, mark in dict.fromkeys([(photo, ""), (stem + suffix, number)]):
-            for long in (f"{name}.supplemental-metadata", name, name.removesuffix(suffix)):
-                yield f"{long[:_LONGEST_STEM]}{mark}.json"
+        own, original = (photo, ""), (stem + suffix, number)
+        for name, mark in dict.fromkeys([original, own] if number else [own, original]):
+            # Cut before the end of its number, the name would be that of a twin's sidecar.
+            if mark or parts.end(3) <= _LONGEST_STEM:
+                for long in (f"{name}.supplemental-metadata", name, name.removesuffix(suffix)):
+                    yield f"{long[:_LONGEST_STEM]}{mark}.json"
             yield f"{name}.supplemental-metadata{mark}.json"
             yield f"{name}{mark}.json"
 
