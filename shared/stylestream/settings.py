@@ -209,6 +209,12 @@ class Settings(
         + _REMEMBERED
         + "0.01",
     )
+    thumbnail_gigabytes: float | None = Field(
+        None,
+        gt=0,
+        allow_inf_nan=False,
+        description="Beyond this, the thumbnails are thinned out for good." + _REMEMBERED + "10",
+    )
 
     def all_receivers(self) -> list[Receiver]:
         """Kafka's alerts topic is one, wherever there is a Kafka."""

@@ -10,6 +10,8 @@ DEFAULTS = {
     "alert_period": list(Period).index(Period.MONTH),
     "alert_confidence": 0.7,
     "alert_least_rise": 1.5,
+    "thumbnail_gigabytes": 10,
+    "thinned": False,  # whether the thumbnails have ever passed that
     "codebook": 1,  # the one that the views show
     "next_codebook": 1,  # the same, unless a promotion is under way
     "searched_at": 0,  # the number of sightings at the last search for never-seen styles

@@ -11,7 +11,7 @@ from stylestream.errors import UserError
 from stylestream.settings import Settings
 from stylestream.store.database import Connect, Database, steps_of
 from stylestream.store.embedded import connect_embedded
-from stylestream.store.remembered import remember
+from stylestream.store.remembered import DEFAULTS, remember
 from stylestream.store.server import connect_to_server
 from stylestream.windows import Period
 
@@ -47,7 +47,7 @@ def open_store(
         connect = partial(connect_embedded, settings.data, deadline)
     with Database(connect) as database:
         _migrate(database)
-        for name in ("ftd_threshold", "alert_period", "alert_confidence", "alert_least_rise"):
+        for name in (one for one in DEFAULTS if one in Settings.model_fields):
             value = getattr(settings, name)
             number = list(Period).index(value) if isinstance(value, Period) else value
             if value is not None and remember(database, name, number):
