@@ -63,11 +63,13 @@ class CpuEngine:
 class _Network:
     """Compiled when first called, so that a run with nothing new to see loads no model."""
 
+    # OpenVINO sets up its Python bindings on first use, and two threads doing so deadlock.
+    _starting = threading.Lock()
+
     def __init__(self, role: str, source: str, cache: Path, streams: int) -> None:
         self._path = _exported(role, source, cache)
         self._streams = streams
         self._compiled: ov.CompiledModel | None = None
-        self._compiling = threading.Lock()
         self._per_thread = threading.local()
 
     def model(self) -> ov.Model:
@@ -75,9 +77,10 @@ class _Network:
 
     def __call__(self, pixels: Pixels) -> tuple[Floats, ...]:
         if not hasattr(self._per_thread, "request"):
-            with self._compiling:
+            with self._starting:
                 self._compiled = self._compiled or self._compile()
-            self._per_thread.request = self._compiled.create_infer_request()
+                self._per_thread.request = self._compiled.create_infer_request()
+                return self(pixels)
         return tuple(self._per_thread.request.infer(pixels).to_tuple())
 
     def _compile(self) -> ov.CompiledModel:
