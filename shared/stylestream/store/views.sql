@@ -125,8 +125,8 @@ SELECT
     (sightings * previous_window_sightings - previous_sightings * window_sightings)
         / (window_sightings * previous_window_sightings) AS delta,
     multiIf(delta > threshold, 'appearing', delta < -threshold, 'disappearing', 'steady') AS kind,
-    sightings,
-    previous_sightings,
+    bitShiftRight(both, 32) AS sightings,
+    bitAnd(both, 0xFFFFFFFF) AS previous_sightings,
     window_sightings,
     previous_window_sightings,
     provisional
@@ -140,17 +140,16 @@ FROM
         sumIf(total, is_current) AS window_sightings,
         sumIf(total, NOT is_current) AS previous_window_sightings,
         CAST(anyIf(ends_at, is_current) > now() AS Bool) AS provisional,
-        sumMap(
-            codewords,
-            arrayMap(n -> n * is_current, counts),
-            arrayMap(n -> n * (NOT is_current), counts)
-        ) AS bins
+        -- Both windows' counts in one number: summing a map is quicker than summing arrays.
+        mapSort(sumMap(mapFromArrays(
+            codewords, arrayMap(n -> bitShiftLeft(toUInt64(n), 32 * is_current), counts)
+        ))) AS bins
     FROM shown_window_rows
     ARRAY JOIN [window_start, window_end] AS start, [1, 0] AS is_current
     GROUP BY city, period, start, codebook
     HAVING window_sightings > 0 AND previous_window_sightings > 0
 )
-ARRAY JOIN bins.1 AS codeword, bins.2 AS sightings, bins.3 AS previous_sightings;
+ARRAY JOIN mapKeys(bins) AS codeword, mapValues(bins) AS both;
 
 CREATE OR REPLACE VIEW style_mix AS
 SELECT

@@ -1,5 +1,5 @@
 SELECT
-    city, day, stamp, timezone, rows,
+    city, day, stamp, timezone, rows, year_rows,
     stamp != rolled.rolled_stamp AS changed,
     NOT hasAll([0, {coding:UInt32}], codings) AS stale
 FROM
@@ -9,6 +9,7 @@ FROM
         day,
         sum(cityHash64(photo_id, version, deleted)) AS stamp,
         count() AS rows,
+        sum(rows) OVER (PARTITION BY city, toYear(day)) AS year_rows,
         groupUniqArray(coding) AS codings
     FROM photo_rows
     GROUP BY city, day
