@@ -48,7 +48,8 @@ def test_other_pictures_and_those_from_elsewhere_stay(database, origin, offer):
     writer = Writer(database, origin)
     writer.write([offer(1, 1), offer(2, 2, ANOTHER), offer(3, 3, source="push")])
     writer.write([offer(4, 4, source="push"), offer(1, 5, source="/b.jpg"), offer(5, 6)])
-    assert counted(database) == [1, 2, 3, 4, 5]
+    writer.write([offer(6, 7, PICTURE[:8] + ANOTHER[8:])])
+    assert counted(database) == [1, 2, 3, 4, 5, 6]
 
 
 def test_a_run_that_was_killed_before_retiring_is_made_good(database, origin, offer, monkeypatch):
@@ -67,4 +68,4 @@ def test_forgetting_leaves_nothing_of_an_earlier_version(database, origin, offer
     assert counted(database) == [3]
     assert database.rows("SELECT count() FROM thumbnails") == [(1,)]
     query = "SELECT perceptual_hash FROM offer_rows FINAL WHERE notEmpty(perceptual_hash)"
-    assert database.rows(query) == [(ANOTHER,)]
+    assert database.rows(query) == [(ANOTHER[:8],)]

@@ -16,13 +16,14 @@ from stylestream.events import PUSH, Facts
 from stylestream.store.database import ITEMS_PER_QUERY, Database, statement
 
 _MOST_BITS_APART = 15  # as for a re-saved copy
+_NOTED_BYTES = 8  # of a perceptual hash: enough to tell which are worth comparing whole
 _ROOM_FOR_RECODING = 1000  # versions
 
 
 class _Offer(NamedTuple):
     offered_at: int
     photo_id: str
-    looks: int
+    looks: bytes
     source: str
 
 
@@ -33,10 +34,10 @@ class Retirer:
     def note(self, offers: Sequence[Facts], looks: Mapping[str, bytes]) -> None:
         """Before their rows are written, so that no stored photo is missing here."""
         noted = (
-            (source_hash, bytes.fromhex(one.photo_id), one.offered_at, looks[one.photo_id])
+            (source_hash, bytes.fromhex(one.photo_id), one.offered_at, look[:_NOTED_BYTES])
             for source_hash, some in self._by_source(offers).items()
             for one in some
-            if one.photo_id in looks
+            if (look := looks.get(one.photo_id))
         )
         self._database.insert("offer_rows", noted)
 
@@ -47,16 +48,21 @@ class Retirer:
         database, ids = self._database, {one.photo_id for pair in pairs for one in pair}
         found = stored.described(database, stored.whereabouts(database, ids).filings)
         filings = {photo_id: one.filings for photo_id, one in found.items()}
+        pairs = [
+            (old, new)
+            for old, new in pairs
+            if {old.photo_id, new.photo_id} <= found.keys()
+            and _are_alike(found[old.photo_id].perceptual_hash, found[new.photo_id].perceptual_hash)
+        ]
         # One that was last offered from elsewhere is still there.
         retired = {
             old.photo_id
             for old, _ in pairs
-            if old.photo_id in filings
-            and latest(filings[old.photo_id]).details[rows.SOURCE] == old.source
+            if latest(filings[old.photo_id]).details[rows.SOURCE] == old.source
         }
         legacies = defaultdict[str, list[rows.Filing]](list)
         for old, new in pairs:
-            if old.photo_id in retired and new.photo_id in filings.keys() - retired:
+            if old.photo_id in retired and new.photo_id not in retired:
                 legacies[new.photo_id] += filings[old.photo_id]
         contents = stored.contents(database, {one: filings[one] for one in legacies})
         changes = [
@@ -80,7 +86,7 @@ class Retirer:
         return by_source
 
     def _successions(self, offers: Sequence[Facts]) -> Iterator[tuple[_Offer, _Offer]]:
-        """Each is an earlier and a later offer of one picture by one source."""
+        """Each is an earlier and a later offer by one source, of what may be one picture."""
         by_source, brought = self._by_source(offers), defaultdict(list)
         for hashes in chunked(by_source, 5 * ITEMS_PER_QUERY):
             shared = [
@@ -88,10 +94,14 @@ class Retirer:
             ]
             noted = self._database.rows(statement("offers"), hashes=shared) if shared else ()
             for source_hash, offered_at, key, looks in noted:
-                offer = offered_at, key.hex(), int.from_bytes(looks)
+                offer = offered_at, key.hex(), looks
                 brought[source_hash].append(_Offer(*offer, by_source[source_hash][0].source))
         for source_hash, every in brought.items():
             ids = {facts.photo_id for facts in by_source[source_hash]}
             for one, other in product([one for one in every if one.photo_id in ids], every):
-                if one is not other and (one.looks ^ other.looks).bit_count() <= _MOST_BITS_APART:
+                if one is not other and _are_alike(one.looks, other.looks):
                     yield min(one, other), max(one, other)
+
+
+def _are_alike(looks: bytes, other: bytes) -> bool:
+    return (int.from_bytes(looks) ^ int.from_bytes(other)).bit_count() <= _MOST_BITS_APART

@@ -2,19 +2,22 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from more_itertools import chunked, constrained_batches
 
 from stylestream.aggregator.recoding import recode
+from stylestream.aggregator.thinning import thin_thumbnails
 from stylestream.store.codebooks import Codebooks, Live
 from stylestream.store.database import ITEMS_PER_QUERY, Database, statement
 from stylestream.store.remembered import remember
 from stylestream.windows import EPOCH, Period, Window
 
-_WINDOWS_PER_QUERY = 400
+_WINDOWS_PER_QUERY, _ROWS_PER_QUERY = 400, 500_000
 _RECODED_ROWS = 50_000  # in one rollup, so that a promotion does not hold up the stream
 _PAUSE, _PAUSE_BEHIND = 4, 30  # seconds for each that the last rollup took
 _LEAST_PAUSE_SECONDS = 1.0
@@ -27,6 +30,7 @@ class _Day(NamedTuple):
     stamp: int
     timezone: str
     rows: int
+    year_rows: int  # of its city
     changed: bool  # if not, only the codebook has
     stale: bool  # it may have rows that another codebook coded
 
@@ -49,6 +53,7 @@ def roll_up(database: Database, codebooks: Codebooks | None = None) -> bool:
     _recompute(database, [*changed, *(backlog[0] if backlog else ())], live, books)
     if len(backlog) <= 1 and live.shown is not live.target:
         remember(database, "codebook", live.target.version)
+    thin_thumbnails(database, live.shown)
     return len(backlog) <= 1
 
 
@@ -66,21 +71,28 @@ def _in_batches(days: Sequence[_Day]) -> list[tuple[_Day, ...]]:
 def _recompute(database: Database, days: Sequence[_Day], live: Live, books: list[int]) -> None:
     for some in chunked(days, ITEMS_PER_QUERY):
         database.run(statement("find_copies"), days=[day[:2] for day in some])
-    touched = dict.fromkeys(
-        (day.city, day.timezone, Window.holding(day.day, period))
-        for day in days
-        for period in Period
-        if day.city  # runway photos stay out of the histograms
-    )
-    windows = [
-        (city, window.period.value, window.start, window.end, int(window.ends_at(zone).timestamp()))
-        for city, zone, window in touched
-    ]
-    for batch in chunked(windows, _WINDOWS_PER_QUERY):
+    for windows in _windows_of([day for day in days if day.city]):  # the runways have none
         for book in books:
-            database.run(statement("roll_up"), windows=batch, book=book)
+            database.run(statement("roll_up"), windows=windows, book=book)
     stamps = ((day.city, (day.day - EPOCH).days, day.stamp, live.coding) for day in days)
     database.insert("rolled_day_rows", stamps)
+
+
+def _windows_of(days: Sequence[_Day]) -> Iterator[list[tuple[str, str, date, date, int]]]:
+    """In batches of whole years, so that a year's rows are read once for all of its windows."""
+    years = []
+    for (city, _), of_year in groupby(sorted(days), lambda day: (day.city, day.day.year)):
+        some = list(of_year)
+        zone, rows = some[0].timezone, some[0].year_rows
+        touched = {Window.holding(day.day, period) for day in some for period in Period}
+        windows = [
+            (city, one.period.value, one.start, one.end, int(one.ends_at(zone).timestamp()))
+            for one in touched
+        ]
+        years.append((windows, max(rows, len(windows) * _ROWS_PER_QUERY // _WINDOWS_PER_QUERY)))
+    for batch in constrained_batches(years, _ROWS_PER_QUERY, get_len=itemgetter(1), strict=False):
+        # A week may lie in two of the years.
+        yield sorted({window for windows, _ in batch for window in windows})
 
 
 class Pace:

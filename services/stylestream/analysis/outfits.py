@@ -3,7 +3,8 @@
 import base64
 from collections.abc import Iterable, Sequence
 from datetime import date
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 from more_itertools import chunked
 
@@ -11,6 +12,7 @@ from stylestream.analysis.counts import Streets, Style
 from stylestream.analysis.store import Store
 from stylestream.locations import is_web
 from stylestream.store.database import ITEMS_PER_QUERY, statement
+from stylestream.store.remembered import remembered
 
 SHOWN = 6
 _LOOKED_THROUGH = 40_000  # sightings: of a larger span, only the latest days
@@ -35,15 +37,33 @@ def typical_outfits(
     if streets.is_imported or not styles or styles[0].level == "label":
         return [[] for _ in styles]
     asked = {"book": streets.book, "cities": list(cities), "first": first, "end": end}
-    wanted = {
+    wanted: dict[str, object] = {
         "family": styles[0].level == "family",
         "styles": [one.id for one in styles[:_MOST_STYLES]],
     }
     query = statement("analysis/typical")
-    found = dict(
-        streets.store.database.rows(query, most=_LOOKED_THROUGH, count=count, **asked, **wanted)
-    )
+    database = streets.store.database
+    found = dict(database.rows(query, most=_LOOKED_THROUGH, count=count, **asked, **wanted))
+    if remembered(database)["thinned"]:
+        found = _with_pictures(streets.store, found, asked | wanted, count)
     return [found.get(one.id, []) for one in styles]
+
+
+def _with_pictures(
+    store: Store, typical: dict[int, list[str]], asked: dict[str, Any], count: int
+) -> dict[int, list[str]]:
+    """Outfits that were kept take the place of those whose thumbnails are gone."""
+
+    def pictured(outfits: dict[int, list[str]]) -> dict[int, list[str]]:
+        left = thumbnails(store, chain.from_iterable(outfits.values()))
+        return {style: [one for one in some if one in left] for style, some in outfits.items()}
+
+    found = pictured(typical)
+    if short := [one for one in asked["styles"] if len(found.get(one, ())) < count]:
+        query, more = statement("analysis/kept_outfits"), {"styles": short, "count": count}
+        for style, kept in pictured(dict(store.database.rows(query, **asked | more))).items():
+            found[style] = list(dict.fromkeys([*found.get(style, ()), *kept]))[:count]
+    return found
 
 
 def thumbnails(store: Store, outfits: Iterable[str]) -> dict[str, bytes]:

@@ -59,29 +59,29 @@ CREATE TABLE IF NOT EXISTS photo_rows
     deleted Bool,
     facts_hash UInt64,
 
-    taken_at Nullable(DateTime64(0, 'UTC')) CODEC(ZSTD),
-    local_time Nullable(DateTime64(0, 'UTC')) CODEC(ZSTD),
+    taken_at Nullable(DateTime64(0, 'UTC')),
+    local_time Nullable(DateTime64(0, 'UTC')),
     photographer UInt64,          -- a salted hash; 0 if none is named
-    source String CODEC(ZSTD),
+    source String,
     feed LowCardinality(String),
     licence LowCardinality(String),
-    credit String CODEC(ZSTD),
-    page String CODEC(ZSTD),
+    credit String,
+    page String,
     brand LowCardinality(String),
     season LowCardinality(String),
     sportive Nullable(Bool),
 
-    width UInt32 CODEC(ZSTD),
-    height UInt32 CODEC(ZSTD),
+    width UInt32,
+    height UInt32,
     perceptual_hash FixedString(32),
-    detected UInt16 CODEC(ZSTD),
+    detected UInt16,
     coding UInt32,  -- `Live.coding` when last coded; 0 without descriptors
     codes Map(UInt32, Array(UInt32)),  -- for each codebook, the sightings' codewords
     persons Array(UInt16),
-    boxes Array(Array(UInt32)) CODEC(ZSTD),
-    descriptors Array(FixedString(256)) CODEC(ZSTD),  -- most numbers are small: about 5 bits each
+    boxes Array(Array(UInt32)),
+    descriptors Array(FixedString(256)),  -- most numbers are small, and pack into 5 bits
     five_styles Array(Array(UInt16)),  -- probabilities in ten-thousandths
-    own_styles Array(Map(String, UInt16)) CODEC(ZSTD),
+    own_styles Array(Map(String, UInt16)),
     codebook UInt32,  -- an imported one, or 0 for our own
     -- When the facts were offered, then the photographer, licence, credit and page, which an
     -- earlier offer may have given. Empty if all equal the version.
@@ -104,7 +104,7 @@ CREATE TABLE IF NOT EXISTS photo_rows
 )
 ENGINE = ReplacingMergeTree(version) ORDER BY (city, day, photo_id)
 SETTINGS deduplicate_merge_projection_mode = 'rebuild', index_granularity = 2048,
-    old_parts_lifetime = 0,
+    default_compression_codec = 'ZSTD(1)', old_parts_lifetime = 0,
     fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
 
 -- The photos by their sources, to find the earlier version of a corrected file.
@@ -113,7 +113,7 @@ CREATE TABLE IF NOT EXISTS offer_rows
     source_hash UInt64,  -- salted
     photo_id FixedString(16),
     offered_at UInt64,
-    perceptual_hash FixedString(32)  -- zeros once it is erased
+    perceptual_hash FixedString(8)  -- its first bytes; zeros once it is erased
 )
 ENGINE = ReplacingMergeTree(offered_at) ORDER BY (source_hash, photo_id)
 SETTINGS index_granularity = 256, min_compress_block_size = 2048, old_parts_lifetime = 0,
@@ -196,11 +196,11 @@ CREATE TABLE IF NOT EXISTS window_rows
     style_sums Array(UInt64),
     own_style_sums Map(String, UInt64),
     codewords Array(UInt32),
-    counts Array(UInt64),
-    voices Array(UInt64)
+    counts Array(UInt32),
+    voices Array(UInt32)
 )
 ENGINE = ReplacingMergeTree(version) ORDER BY (city, period, window_start, codebook)
-SETTINGS index_granularity = 128, old_parts_lifetime = 30,
+SETTINGS index_granularity = 32, old_parts_lifetime = 30,
     fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
 
 -- The stamp and the coding with which each day was last rolled up. With another, it is due.
