@@ -25,7 +25,7 @@ from infra.stack.processes import HOST, Service, free_port
 from infra.stack.triton import triton
 from infra.stack.workers import worker
 from stylestream.events import Photo, Reject, SeenPhoto, Sighting
-from stylestream.ingest.admit import Admission, admit
+from stylestream.ingest.admit import Admission
 from stylestream.ingest.sources.base import Marks
 from stylestream.ingest.sources.manifests import Manifest
 from stylestream.kafka.broker import Broker, Group
@@ -34,7 +34,8 @@ from stylestream.kafka.messages import photo_message, sightings_messages
 from stylestream.kafka.sender import Sender
 from stylestream.settings import Settings
 from stylestream.store.schema import open_store
-from stylestream.vision.heads import SHIPPED, Heads
+from stylestream.vision.heads import Heads
+from stylestream.vision.weights import SHIPPED
 
 _PACED_PHOTOS = 200
 _STORED_PHOTOS = 600_000
@@ -157,8 +158,9 @@ def main() -> None:
     parser.add_argument("--backlog", type=int, default=50_000)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     arguments = parser.parse_args()
-    offers = Admission(Settings()).identify_all(Manifest(arguments.manifest, None).offers(Marks()))
-    admitted = (admit(one) for one in offers if not isinstance(one, Reject))
+    admission = Admission(Settings())
+    offers = admission.identify_all(Manifest(arguments.manifest, None).offers(Marks()))
+    admitted = (admission.admit(one) for one in offers if not isinstance(one, Reject))
     photos = [one for one in admitted if isinstance(one, Photo)]
     ports = free_port(), free_port()
     with tempfile.TemporaryDirectory() as name, ExitStack() as running:

@@ -24,9 +24,10 @@ from stylestream.arrays import unit_length
 from stylestream.demo.drawing import Look, draw_street
 from stylestream.threads import in_order
 from stylestream.vision.gpu import GpuEngine
-from stylestream.vision.heads import SHIPPED, Heads, descriptors_from
+from stylestream.vision.heads import Heads, descriptors_from
 from stylestream.vision.models import LocalModels, Outfit, Scene, embed
 from stylestream.vision.pictures import Crop, Picture, to_jpeg
+from stylestream.vision.weights import SHIPPED
 
 _COMPARED = 24
 _TIMED = 6000

@@ -4,7 +4,6 @@ import threading
 from contextlib import closing, contextmanager
 
 from stylestream.events import Reject
-from stylestream.ingest.admit import admit
 from stylestream.ingest.bookmarks import Bookmarks
 from stylestream.ingest.feed import Feed
 from stylestream.ingest.request import Mode, Request
@@ -19,7 +18,7 @@ def take(*sources, city=(), since=None, mode=None, stop=None, ends=None, **setti
     ends = [] if ends is None else ends
     with closing(Bookmarks(settings.data)) as bookmarks:
         for offers in feed.rounds(bookmarks, lambda reason: None):
-            for item in map(admit, feed.admission.identify_all(offers)):
+            for item in map(feed.admission.admit, feed.admission.identify_all(offers)):
                 ends.append(item if isinstance(item, Reject) else item.facts)
                 feed.settle(ends[-1:])
     return ends

@@ -13,7 +13,6 @@ from stylestream.errors import Reason, UnusableError
 
 PERCEPTUAL_HASH_BYTES = 32
 DESCRIPTOR_SIZE = 256
-LONG_SIDE = 1024  # pixels of an admitted photo, at most
 MAX_JPEG_BYTES = 850_000
 MAX_TEXT = 4096  # characters
 MAX_CITY_NAME = 100

@@ -15,13 +15,13 @@ import pillow_heif
 from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
 from stylestream.errors import Reason, UnusableError
-from stylestream.events import LONG_SIDE
+from stylestream.presets import FAST
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_JPEG_PIXELS = 500_000_000  # baseline JPEGs decode at an eighth of their size
 MAX_PIXELS = 120_000_000
 _LARGE_PIXELS, _ONE_LARGE_IMAGE = 16_000_000, threading.Lock()  # so memory does not grow with cores
-ENOUGH_LONG_SIDE = 720  # a JPEG is halved while decoding for as long as it stays this large
+_ENOUGH = 0.7  # a JPEG is halved while decoding for as long as it stays this much of its target
 
 SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".heic", ".heif", ".hif", ".avif"}
@@ -96,19 +96,19 @@ def exif_of(image: Image.Image) -> Image.Exif:
     return exif
 
 
-def shrink(file: File) -> Shrunk:
+def shrink(file: File, long_side: int = FAST.long_side) -> Shrunk:
     with opened(file) as source:
         width, height = source.size
-        scale = ENOUGH_LONG_SIDE / max(width, height)
+        scale = _ENOUGH * long_side / max(width, height)
         source.draft(None, (math.ceil(width * scale), math.ceil(height * scale)))
         source.load()
         # Read after loading: formats that turn themselves have dropped the tag by then.
         orientation = exif_of(source).get(ExifTags.Base.Orientation, 1)
         # Pixels are picked first, since converting a huge image would hold it two or three times.
-        step = max(source.size) // (3 * LONG_SIDE)
+        step = max(source.size) // (3 * long_side)
         picked = max(source.width // max(step, 1), 1), max(source.height // max(step, 1), 1)
         image = _eight_bit(source.resize(picked, Image.Resampling.NEAREST) if step > 1 else source)
-        image.thumbnail((LONG_SIDE, LONG_SIDE), Image.Resampling.BILINEAR)
+        image.thumbnail((long_side, long_side), Image.Resampling.BILINEAR)
         image = _to_srgb(image, source.info.get("icc_profile"))
     if orientation in _TURNS:
         image = image.transpose(_TURNS[orientation])

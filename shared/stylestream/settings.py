@@ -17,6 +17,7 @@ from pydantic_settings import (
 )
 
 from stylestream.errors import UserError
+from stylestream.presets import PRESETS, Preset, PresetName
 from stylestream.windows import Period
 
 Network = IPv4Network | IPv6Network
@@ -32,8 +33,14 @@ class ModelSettings(BaseSettings):
     detector: str = Field(
         "facebook/detr-resnet-50", description="Hugging Face name or folder of the detector"
     )
-    detector_size: int = Field(
-        368, ge=128, le=1024, description="The detector sees the area of a square with this side"
+    preset: PresetName = Field(
+        "fast", description="`fast`, or `thorough` to find small people in large photos too"
+    )
+    detector_size: int | None = Field(
+        None,
+        ge=128,
+        le=1536,
+        description="Run the detector untuned, on the area of a square with this side",
     )
     trunk: str = Field(
         "facebook/dinov2-small", description="Hugging Face name or folder of a DINOv2 model"
@@ -47,6 +54,11 @@ class ModelSettings(BaseSettings):
         default_factory=lambda: user_cache_path("stylestream"),
         description="Where exported models are kept; the user's cache folder if unset",
     )
+
+    @property
+    def looking(self) -> Preset:
+        preset = PRESETS[self.preset]
+        return preset._replace(detector_size=self.detector_size or preset.detector_size)
 
     def of_models(self) -> dict[str, Any]:
         """Which networks run, and how. The heads are left out: they belong to a store."""

@@ -16,9 +16,10 @@ from stylestream.runtimes.review import Review
 from stylestream.settings import Settings
 from stylestream.threads import in_order
 from stylestream.vision.engines import open_engine
-from stylestream.vision.heads import SHIPPED, Heads
+from stylestream.vision.heads import Heads
 from stylestream.vision.models import LocalModels, Scene
 from stylestream.vision.pictures import Picture
+from stylestream.vision.weights import SHIPPED
 from tests.commands import stylestream
 from tests.curator.test_versions import assert_coded_exactly
 from tests.made_up import facts

@@ -7,13 +7,14 @@ from PIL import Image
 
 from stylestream.demo.drawing import Look, draw_street
 from stylestream.errors import Reason
-from stylestream.ingest.admit import Admission, admit
+from stylestream.ingest.admit import Admission
 from stylestream.ingest.offers import Offer
 from stylestream.places.sphere import Position
 from stylestream.settings import Settings
 from tests.made_up import blotches
 
 NOON = datetime(2024, 7, 1, 12)
+admit = Admission(Settings()).admit
 
 
 def offered(path, **said):

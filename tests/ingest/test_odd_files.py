@@ -12,7 +12,7 @@ from PIL.ExifTags import IFD, Base
 from stylestream.errors import Reason
 from stylestream.images import shrink
 from stylestream.ingest import admit as admitting
-from stylestream.ingest.admit import Admission, admit
+from stylestream.ingest.admit import Admission
 from stylestream.ingest.offers import Offer
 from stylestream.processor.see import see
 from stylestream.settings import Settings
@@ -22,7 +22,8 @@ from tests.made_up import blotches, jpeg
 
 def admitted(path):
     offer = Offer(path, path.name, city="Tokyo", taken_at=datetime(2024, 3, 15))
-    return admit(Admission(Settings()).identify(offer))
+    admission = Admission(Settings())
+    return admission.admit(admission.identify(offer))
 
 
 def difference(first, second):

@@ -7,7 +7,8 @@ from stylestream.errors import UserError
 from stylestream.settings import Settings
 from stylestream.store.origin import Origin, settle_origin
 from stylestream.store.schema import FORMAT, open_store
-from stylestream.vision.heads import HEADS_FILE, SHIPPED
+from stylestream.vision.heads import HEADS_FILE
+from stylestream.vision.weights import SHIPPED
 
 
 def test_a_folder_from_a_newer_version_is_refused_untouched(tmp_path):

@@ -6,9 +6,10 @@ from stylestream.demo.drawing import Look, draw_street
 from stylestream.processor.see import find_people
 from stylestream.settings import Settings
 from stylestream.vision.engines import has_gpu, open_engine
-from stylestream.vision.heads import SHIPPED, Heads, descriptors_from
+from stylestream.vision.heads import Heads, descriptors_from
 from stylestream.vision.models import LocalModels
 from stylestream.vision.pictures import Picture, to_jpeg
+from stylestream.vision.weights import SHIPPED
 
 LOOKS = [Look("coat", (40, 52, 96), None), Look("dress", (205, 28, 40), None)]
 JPEGS = [to_jpeg(draw_street(LOOKS, np.random.default_rng(seed))) for seed in range(3)]
@@ -39,7 +40,7 @@ def test_the_gpu_code_agrees_with_the_exported_models(on_cpu, device):
     from stylestream.vision.gpu import GpuEngine
 
     settings = Settings()
-    engine = GpuEngine(settings.detector, settings.trunk, settings.detector_size, device)
+    engine = GpuEngine(settings.detector, settings.trunk, settings.looking, device)
     for ours, theirs in zip(people_by(engine, JPEGS), people_by(on_cpu, JPEGS), strict=True):
         assert ours.unit_xyxy == pytest.approx(theirs.unit_xyxy, abs=0.02)
         pair = descriptors_from([ours.outfit.descriptor, theirs.outfit.descriptor])

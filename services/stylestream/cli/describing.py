@@ -38,7 +38,7 @@ def describe(settings: Settings, paths: Sequence[Path], crop: bool) -> None:
         for path in batch:
             try:
                 place_and_time = _place_and_time(path, atlas)
-                images.append(shrink(path))
+                images.append(shrink(path, models.preset.long_side))
                 records.append({"path": _text(path), **place_and_time})
             except UnusableError as error:
                 failures.append(f"{_text(path)}: {error.detail}")

@@ -15,6 +15,7 @@ from stylestream.cli.options import (
     HeadsFolder,
     Kafka,
     Port,
+    PresetOption,
     Triton,
     settings_of,
 )
@@ -66,13 +67,16 @@ def run(
     serve: Annotated[bool, Option("--serve", help="Show the dashboard meanwhile.")] = False,
     port: Port = None,
     heads: HeadsFolder = None,
+    preset: PresetOption = None,
     triton: Triton = None,
 ) -> None:
     """Take photos through the whole pipeline, in this process."""
     from stylestream.cli import running
 
     flags = {"cities": cities, "date_order": date_order, "heads": heads, "triton_url": triton}
-    settings = settings_of(context, data, contact=contact, dashboard_port=port, **flags)
+    settings = settings_of(
+        context, data, contact=contact, dashboard_port=port, preset=preset, **flags
+    )
     asked = _asked(settings, sources, city, since, follow, again, limit, listen)
     _end(running.run(settings, *asked, listen, serve))
 
@@ -92,11 +96,12 @@ def produce(
     data: Data = None,
     cities: Cities = None,
     date_order: DateOrder = None,
+    preset: PresetOption = None,
 ) -> None:
     """Put photos on Kafka, for the workers."""
     from stylestream.cli import clustering
 
-    flags = {"cities": cities, "date_order": date_order, "kafka": kafka}
+    flags = {"cities": cities, "date_order": date_order, "kafka": kafka, "preset": preset}
     settings = settings_of(context, data, contact=contact, **flags)
     asked = _asked(settings, sources, city, since, follow, again, limit, listen)
     _end(clustering.produce(settings, *asked, listen))

@@ -26,6 +26,7 @@ from stylestream.cli.options import (
     Kafka,
     Labels,
     Plot,
+    PresetOption,
     Triton,
     settings_of,
 )
@@ -83,12 +84,14 @@ def describe(
     data: Data = None,
     cities: Cities = None,
     heads: HeadsFolder = None,
+    preset: PresetOption = None,
     form: Annotated[Literal["json"], Option("--format", hidden=True)] = "json",
 ) -> None:
     """Print what the models see, as a line of JSON for each image. Stores nothing."""
     from stylestream.cli import describing
 
-    describing.describe(settings_of(context, data, cities=cities, heads=heads), images, crop)
+    settings = settings_of(context, data, cities=cities, heads=heads, preset=preset)
+    describing.describe(settings, images, crop)
 
 
 @app.command()
@@ -226,6 +229,7 @@ def evaluate(
     ] = False,
     repeats: Annotated[int, Option(min=1, max=100, help="Of the ten folds of --models.")] = 3,
     heads: HeadsFolder = None,
+    preset: PresetOption = None,
     plot: Plot = None,
     form: FormatOption = "table",
 ) -> None:
@@ -233,7 +237,12 @@ def evaluate(
     from stylestream.cli import modelling
 
     modelling.evaluate(
-        settings_of(context, heads=heads), labels, boxes, models * repeats, plot, form
+        settings_of(context, heads=heads, preset=preset),
+        labels,
+        boxes,
+        models * repeats,
+        plot,
+        form,
     )
 
 

@@ -14,8 +14,9 @@ from stylestream.training.evaluate import evaluate_heads
 from stylestream.training.evaluate_detector import evaluate_detector
 from stylestream.training.labels import read_examples
 from stylestream.vision.engines import open_engine
-from stylestream.vision.heads import SHIPPED, Heads
+from stylestream.vision.heads import Heads
 from stylestream.vision.models import LocalModels
+from stylestream.vision.weights import SHIPPED
 
 
 def train(settings: Settings, labels: Path, output: Path, seed: int, from_scratch: bool) -> None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
+from stylestream.presets import PresetName
 from stylestream.windows import Period
 
 if TYPE_CHECKING:
@@ -33,6 +34,10 @@ WindowOption = Annotated[
     str | None, Option("--window", metavar="DATE", help="Just 2024, 2024-Q1, 2024-03 or 2024-W11.")
 ]
 PeriodOption = Annotated[Period | None, Option("--period", case_sensitive=False)]
+PresetOption = Annotated[
+    PresetName | None,
+    Option("--preset", case_sensitive=False, help="thorough finds small people too, slowly."),
+]
 Port = Annotated[int | None, Option(help="Of the dashboard [8765].")]
 Plot = Annotated[Path | None, Option(metavar="FILE", help="Also draw it, as .png, .svg or .pdf.")]
 

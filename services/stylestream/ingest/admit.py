@@ -45,6 +45,7 @@ class Admission:
             Downloads(settings, stop, _PATIENCE_SECONDS) if stop else Downloads(settings)
         )
         self._downloads_at_once = settings.downloads
+        self._long_side = settings.looking.long_side
 
     def identify_all(
         self, offers: Iterable[Offer | Passing]
@@ -67,6 +68,17 @@ class Admission:
             reject = Reject.of(offer.source, offer.offered_at, error, offer.feed)
             lacks_facts = error.reason in (Reason.NO_PLACE, Reason.NO_DATE)
             return structs.replace(reject, photo_id=photo_id) if lacks_facts else reject
+
+    def admit(self, item: Identified | Passing) -> Photo | Reject | Passing:
+        """Shrinks the photo and strips its metadata."""
+        if not isinstance(item, Identified):
+            return item
+        facts, file = item
+        try:
+            image, original_wh = shrink(file, self._long_side)
+        except UnusableError as error:
+            return Reject.of(facts.source, facts.offered_at, error, facts.feed)
+        return Photo(facts, fitted(image), original_wh, perceptual_hash(image), is_greyscale(image))
 
     def _fetch(self, offer: Offer | Passing) -> Offer | Reject | Passing:
         if not isinstance(offer, Offer):
@@ -101,18 +113,6 @@ class Admission:
             season=offer.season,
             sportive=offer.sportive,
         )
-
-
-def admit(item: Identified | Passing) -> Photo | Reject | Passing:
-    """Shrinks the photo and strips its metadata."""
-    if not isinstance(item, Identified):
-        return item
-    facts, file = item
-    try:
-        image, original_wh = shrink(file)
-    except UnusableError as error:
-        return Reject.of(facts.source, facts.offered_at, error, facts.feed)
-    return Photo(facts, fitted(image), original_wh, perceptual_hash(image), is_greyscale(image))
 
 
 def fitted(image: Image.Image) -> bytes:

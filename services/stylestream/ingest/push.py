@@ -23,7 +23,7 @@ from starlette.routing import Route
 from stylestream.errors import Reason, UnusableError, UserError
 from stylestream.events import PUSH, Photo, Reject
 from stylestream.images import MAX_FILE_BYTES, too_large
-from stylestream.ingest.admit import Admission, Identified, admit
+from stylestream.ingest.admit import Admission, Identified
 from stylestream.ingest.offers import source_name, stamp
 from stylestream.ingest.rows import COLUMNS, offer_of_cells
 from stylestream.ingest.times import parse_time, possible_orders
@@ -123,7 +123,7 @@ class _Door:
         offer = offer_of_cells(place, source, cells, self._time, stamp())
         found: Identified | Reject
         found = self._admission.identify(replace(offer, feed=PUSH, city_if_none=self._city))
-        photo = admit(found)
+        photo = self._admission.admit(found)
         if isinstance(photo, Reject):
             raise UnusableError(photo.reason, photo.detail)
         return photo

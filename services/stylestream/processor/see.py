@@ -26,7 +26,7 @@ def find_people(models: Models, pictures: Sequence[Picture]) -> list[list[Person
     scenes, found = [], []
     for picture, maybe in zip(pictures, models.detect(pictures), strict=True):
         people, size = maybe.certain(), picture.image.size
-        sized = outfit_sized(people.xyxy, size[1])
+        sized = outfit_sized(people.xyxy, size[1], models.preset.small_outfit)
         scenes.append(
             Scene(picture, [with_margin(b, size) for b in people.xyxy[sized]], maybe.xyxy)
         )

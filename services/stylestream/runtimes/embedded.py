@@ -13,7 +13,7 @@ from more_itertools import chunked, peekable
 from stylestream.aggregator.rollup import Pace, catch_up, roll_up
 from stylestream.aggregator.writer import Writer
 from stylestream.events import Facts, Outcome, Photo, Reject
-from stylestream.ingest.admit import Identified, admit
+from stylestream.ingest.admit import Identified
 from stylestream.ingest.bookmarks import Bookmarks, digest
 from stylestream.ingest.feed import Feed
 from stylestream.ingest.sources.base import Offered
@@ -64,7 +64,7 @@ class Pipeline:
         feed, models = self._feed, self._models
         with ExitStack() as stages:
             identified = stages.enter_context(closing(feed.admission.identify_all(offers)))
-            admitted = in_order(admit, self._skipping_known(identified), cores())
+            admitted = in_order(feed.admission.admit, self._skipping_known(identified), cores())
             batches = chunked(stages.enter_context(closing(admitted)), models.batch_size)
             seen = stages.enter_context(closing(in_order(self._see, batches, models.concurrency)))
             stages.push(lambda failure, *_: feed.stop.set() if failure else None)  # ends any waits

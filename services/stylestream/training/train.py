@@ -20,8 +20,9 @@ from stylestream.training.projection import principal_axes, train_colour_pca
 from stylestream.training.region_probe import train_region_probe
 from stylestream.training.stylenet import SIZE, train_stylenet
 from stylestream.vision.engines import Engine
-from stylestream.vision.heads import HEADS_FILE, SHIPPED, STYLES, Heads
+from stylestream.vision.heads import HEADS_FILE, STYLES, Heads
 from stylestream.vision.models import Embedded
+from stylestream.vision.weights import SHIPPED
 
 _VIEWS = 4
 _BACKDROP_AXES = 8

@@ -11,7 +11,8 @@ from stylestream.settings import Settings
 from stylestream.store.codebooks import Codebooks
 from stylestream.store.database import Database
 from stylestream.store.schema import open_store, store_exists
-from stylestream.vision.heads import SHIPPED, Heads
+from stylestream.vision.heads import Heads
+from stylestream.vision.weights import SHIPPED
 
 
 @dataclass(frozen=True)

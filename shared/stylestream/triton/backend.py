@@ -16,9 +16,10 @@ from stylestream.settings import load_settings
 from stylestream.threads import in_order
 from stylestream.triton.protocol import ANSWER, JPEG, SCENE, Boxes, Described, Detected, Failed
 from stylestream.vision.engines import open_engine
-from stylestream.vision.heads import HEADS_FILE, SHIPPED, Heads
+from stylestream.vision.heads import HEADS_FILE, Heads
 from stylestream.vision.models import LocalModels, detect
 from stylestream.vision.pictures import CROP_WH, Picture, to_jpeg
+from stylestream.vision.weights import SHIPPED
 
 Item = Sequence[bytes]  # a photo's part of each input
 

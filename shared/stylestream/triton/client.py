@@ -35,6 +35,7 @@ class TritonModels:
     def __init__(self, settings: Settings, stop: Event, patience: float | None) -> None:
         self.batch_size = settings.triton_batch
         self.concurrency = settings.triton_requests
+        self.preset = settings.looking
         self._deadline = settings.triton_deadline
         self._patiently = partial(patiently, stop=stop, seconds=patience)
         self._headers = {

@@ -18,12 +18,13 @@ from PIL import Image
 
 from stylestream.arrays import Floats, Pixels
 from stylestream.errors import UserError
+from stylestream.presets import Preset
 from stylestream.threads import cores
 from stylestream.vision import weights
 from stylestream.vision.colour import SAMPLED
 from stylestream.vision.pictures import CROP_WH, Crop, Picture, detector_input_wh
 
-_EXPORT_FORMAT = 3  # raise it when export.py, int8.py or networks.py would give another model
+_EXPORT_FORMAT = 4  # raise it when the code or the detector's tuning would give another model
 
 log = logging.getLogger(__name__)
 
@@ -32,21 +33,26 @@ class CpuEngine:
     batch_size = 4
 
     def __init__(
-        self, detector: str, trunk: str, detector_size: int, cache: Path, threads: int | None
+        self, detector: str, trunk: str, preset: Preset, cache: Path, threads: int | None
     ) -> None:
         self.concurrency = threads or cores()
-        self._detector_size = detector_size
-        self._detector = _Network("detector", detector, cache, self.concurrency)
-        self._trunk = _Network("trunk", trunk, cache, self.concurrency)
+        self.preset = preset
+        kind = "detector" if preset.detector_size else "tuned-detector"
+        self._detector = Network(_exported(kind, "detector", detector, cache), self.concurrency)
+        self._trunk = Network(_exported("trunk", "trunk", trunk, cache), self.concurrency)
 
     @cached_property
     def trunk_fingerprint(self) -> str:
         return str(self._trunk.model().get_rt_info("fingerprint").astype(str))
 
+    @cached_property
+    def _is_tuned(self) -> bool:
+        return bool(self._detector.model().has_rt_info("tuned"))
+
     def detect(self, pictures: Sequence[Picture]) -> list[tuple[Floats, Floats]]:
         answers = []
         for picture in pictures:  # one photo fills a core's vector units; a batch only its cache
-            size = detector_input_wh(picture.image.size, self._detector_size)
+            size = detector_input_wh(picture.image.size, self.preset.detector_size, self._is_tuned)
             pixels = np.array(picture.image.resize(size, Image.Resampling.BILINEAR))
             scores, boxes = self._detector(pixels[None])
             answers.append((scores[0], boxes[0]))
@@ -60,14 +66,14 @@ class CpuEngine:
         return np.concatenate([self._trunk(one[None])[0] for one in pixels]), pixels[SAMPLED]
 
 
-class _Network:
+class Network:
     """Compiled when first called, so that a run with nothing new to see loads no model."""
 
     # OpenVINO sets up its Python bindings on first use, and two threads doing so deadlock.
     _starting = threading.Lock()
 
-    def __init__(self, role: str, source: str, cache: Path, streams: int) -> None:
-        self._path = _exported(role, source, cache)
+    def __init__(self, path: Path, streams: int) -> None:
+        self._path = path
         self._streams = streams
         self._compiled: ov.CompiledModel | None = None
         self._per_thread = threading.local()
@@ -92,27 +98,27 @@ class _Network:
         return ov.Core().compile_model(self.model(), "CPU", options)
 
 
-def _exported(role: str, source: str, cache: Path) -> Path:
+def _exported(kind: str, role: str, source: str, cache: Path) -> Path:
     local = Path(source).expanduser()
     files = sorted(local.resolve().iterdir()) if local.is_dir() else []
     identity = [(str(one), one.stat().st_size, one.stat().st_mtime_ns) for one in files] or source
     key = hashlib.sha256(repr((identity, _EXPORT_FORMAT, ov.__version__)).encode()).hexdigest()
-    folder = cache / f"{role}-{key[:16]}"
+    folder = cache / f"{kind}-{key[:16]}"
     if not folder.exists():
         cache.mkdir(parents=True, exist_ok=True)
         with FileLock(cache / f"{role}.lock"):
             if not folder.exists():
-                _export(role, source, folder)
+                _export(kind, role, source, folder)
     return folder / "model.xml"
 
 
-def _export(role: str, source: str, folder: Path) -> None:
+def _export(kind: str, role: str, source: str, folder: Path) -> None:
     log.info("Preparing the %s %s. This happens once.", role, source)
     unfinished = folder.with_name(f"{folder.name}.{os.getpid()}")
     module, located = "stylestream.vision.export", weights.locate(source, role)
     try:
         export = subprocess.run(
-            [sys.executable, "-P", "-m", module, role, located, unfinished / "model.xml"],
+            [sys.executable, "-P", "-m", module, kind, located, unfinished / "model.xml"],
             capture_output=True,
             text=True,
             errors="replace",

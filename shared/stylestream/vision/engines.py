@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from stylestream.arrays import Floats, Pixels
 from stylestream.errors import UserError
+from stylestream.presets import Preset
 from stylestream.vision.pictures import Crop, Picture
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ class Engine(Protocol):
 
     batch_size: int  # photos a call, and
     concurrency: int  # calls at once, to keep the hardware busy
+    preset: Preset
 
     @property
     def trunk_fingerprint(self) -> str: ...
@@ -29,7 +31,7 @@ class Engine(Protocol):
 
 
 def open_engine(settings: "ModelSettings") -> Engine:
-    networks = settings.detector, settings.trunk, settings.detector_size
+    networks = settings.detector, settings.trunk, settings.looking
     if settings.device != "cpu" and has_gpu():
         from stylestream.vision.gpu import GpuEngine
 

@@ -1,4 +1,4 @@
-"""Turns a pretrained network into an OpenVINO model: `python -m ... ROLE WEIGHTS OUTPUT`.
+"""Turns a pretrained network into an OpenVINO model: `python -m ... KIND WEIGHTS OUTPUT`.
 
 It is a process of its own, so that PyTorch's memory and threads are gone when serving starts.
 """
@@ -14,11 +14,14 @@ from stylestream.vision.networks import Detector, Trunk
 from stylestream.vision.pictures import CROP_WH
 
 
-def export_detector(folder: Path) -> ov.Model:
-    detector = Detector(folder)
+def export_detector(folder: Path, tuned: bool) -> ov.Model:
+    detector = Detector(folder, tuned)
     perceptrons = int8.convolve(detector, linear_layers_too=False) if detector.is_stock else 0
-    model = _convert(detector, example=(1, 320, 448, 3), free_axes=(1, 2))
-    return int8.quantised_detector(model, perceptrons) if detector.is_stock else model
+    model = convert_detector(detector)
+    model = int8.quantised_detector(model, perceptrons) if detector.is_stock else model
+    if detector.is_tuned:
+        model.set_rt_info("yes", "tuned")
+    return model
 
 
 def export_trunk(folder: Path) -> ov.Model:
@@ -30,6 +33,10 @@ def export_trunk(folder: Path) -> ov.Model:
     model = int8.quantised_trunk(model) if trunk.is_stock else model
     model.set_rt_info(trunk.fingerprint, "fingerprint")
     return model
+
+
+def convert_detector(network: torch.nn.Module) -> ov.Model:
+    return _convert(network, example=(1, 320, 448, 3), free_axes=(1, 2))
 
 
 def _convert(
@@ -45,9 +52,12 @@ def _convert(
 
 
 if __name__ == "__main__":
-    role, weights, output = sys.argv[1:]
+    kind, weights, output = sys.argv[1:]
     try:
-        exported = {"detector": export_detector, "trunk": export_trunk}[role](Path(weights))
+        if kind == "trunk":
+            exported = export_trunk(Path(weights))
+        else:
+            exported = export_detector(Path(weights), tuned=kind == "tuned-detector")
         ov.save_model(exported, output, compress_to_fp16=False)
     except Exception as error:  # the parent shows this last line to the user
         sys.exit("\n" + (str(error).strip() or repr(error)).splitlines()[0])

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torchvision.io import ImageReadMode, decode_jpeg
 
 from stylestream.arrays import Floats, Pixels
+from stylestream.presets import Preset
 from stylestream.vision import weights
 from stylestream.vision.colour import SAMPLED
 from stylestream.vision.networks import Detector, Trunk
@@ -26,9 +27,9 @@ class GpuEngine:
     batch_size = 128
     concurrency = 3  # while one batch has the GPU, the others decode files or run the heads
 
-    def __init__(self, detector: str, trunk: str, detector_size: int, device: str = "cuda") -> None:
+    def __init__(self, detector: str, trunk: str, preset: Preset, device: str = "cuda") -> None:
         self._device = torch.device(device)
-        self._detector_size = detector_size
+        self.preset = preset
         self._detector_folder = weights.locate(detector, "detector")
         self._trunk_folder = weights.locate(trunk, "trunk")
         self._turn = threading.Lock()  # a graph has one set of buffers
@@ -38,8 +39,10 @@ class GpuEngine:
         return weights.fingerprint(self._trunk_folder)
 
     @cached_property
-    def _detector(self) -> "_Replayed":
-        return _Replayed(Detector(self._detector_folder), 16, self._device)
+    def _detector(self) -> tuple["_Replayed", bool]:
+        """And whether it is the tuned one."""
+        detector = Detector(self._detector_folder, tuned=not self.preset.detector_size)
+        return _Replayed(detector, 16 if detector.is_tuned else 4, self._device), detector.is_tuned
 
     @cached_property
     def _trunk(self) -> "_Replayed":
@@ -47,13 +50,14 @@ class GpuEngine:
 
     @torch.inference_mode()
     def detect(self, pictures: Sequence[Picture]) -> list[tuple[Floats, Floats]]:
-        by_size = defaultdict(list)
-        for picture in pictures:
-            by_size[detector_input_wh(picture.image.size, self._detector_size)].append(picture)
+        by_size, side = defaultdict(list), self.preset.detector_size
         with self._turn:
+            detector, tuned = self._detector
+            for picture in pictures:
+                by_size[detector_input_wh(picture.image.size, side, tuned)].append(picture)
             self._decode(pictures)
             outputs = [
-                self._detector(_resized([one.on_device for one in group], size, "bilinear"))
+                detector(_resized([one.on_device for one in group], size, "bilinear"))
                 for size, group in by_size.items()
             ]
             scores, boxes = (torch.cat(parts).cpu().numpy() for parts in zip(*outputs, strict=True))

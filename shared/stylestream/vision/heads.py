@@ -18,7 +18,6 @@ from stylestream.events import DESCRIPTOR_SIZE
 
 STYLES = ("street", "retro", "sexy", "modern", "sporty")
 DESCRIPTOR_STEPS = 127  # a stored descriptor is the float one times this, in 8 bits
-SHIPPED = Path(__file__).parents[1] / "pretrained"
 HEADS_FILE = "heads.npz"
 
 Descriptors = NDArray[np.int8]

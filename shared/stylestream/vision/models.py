@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 from more_itertools import split_into
 
 from stylestream.arrays import Floats
+from stylestream.presets import Preset
 from stylestream.vision import colour
 from stylestream.vision.engines import Engine
 from stylestream.vision.heads import Heads
@@ -34,6 +35,7 @@ class Models(Protocol):
 
     batch_size: int  # photos a call, and
     concurrency: int  # calls at once, to keep the hardware busy
+    preset: Preset
 
     @property
     def heads_fingerprint(self) -> str: ...
@@ -75,6 +77,7 @@ class LocalModels:
         self.heads_fingerprint = heads.fingerprint
         self.batch_size = engine.batch_size
         self.concurrency = engine.concurrency
+        self.preset = engine.preset
 
     def detect(self, pictures: Sequence[Picture]) -> list[People]:
         return detect(self.engine, pictures)

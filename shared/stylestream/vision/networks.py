@@ -3,22 +3,20 @@
 import json
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import torch
 import transformers
+from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from stylestream.errors import UserError
 from stylestream.vision.pictures import PATCH
-from stylestream.vision.weights import fingerprint
+from stylestream.vision.small_detr import Backbone, Finder
+from stylestream.vision.weights import DETECTOR_TUNING, fingerprint
 
-# Only these weights were measured, so only they are cut or quantised.
-_STOCK_DETR = "c1e0cd0e0264ae46"
+# Only these weights were measured, so only they are tuned or quantised.
+STOCK_DETR = "c1e0cd0e0264ae46"
 _STOCK_TRUNK = "c323e901ac246ecc"
-# DETR's authors trained every decoder layer to answer. At our input size the fourth finds
-# people as well as the sixth.
-_STOCK_DETR_LAYERS = 4
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -45,14 +43,13 @@ class Normalise(nn.Module):
 class Detector(nn.Module):
     """For each query, the score of a person and an xyxy box in fractions of the image."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, tuned: bool) -> None:
         super().__init__()
         self.fingerprint = fingerprint(folder)
-        self.is_stock = self.fingerprint == _STOCK_DETR
+        self.is_stock = self.fingerprint == STOCK_DETR
         self.normalise = Normalise(folder)
-        cut: dict[str, Any] = {"decoder_layers": _STOCK_DETR_LAYERS} if self.is_stock else {}
         self.model = transformers.AutoModelForObjectDetection.from_pretrained(
-            folder, dtype=torch.float32, **cut
+            folder, dtype=torch.float32
         )
         names = {name.lower(): int(index) for index, name in self.model.config.id2label.items()}
         if "person" not in names:
@@ -61,9 +58,17 @@ class Detector(nn.Module):
         self.classes = self.model.config.num_labels
         if self.model.config.model_type == "detr":
             _fold_batch_norms(self.model)
+        self.is_tuned = tuned and self.is_stock
+        if self.is_tuned:
+            finder = Finder(self.model, self.person)
+            finder.apply_tuning(load_file(DETECTOR_TUNING))
+            self.model = nn.Sequential(Backbone(self.model), finder)
         self.eval().requires_grad_(False)
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        if self.is_tuned:
+            logits, xyxy = self.model(self.normalise(pixels))
+            return logits.sigmoid(), xyxy
         output = self.model(pixel_values=self.normalise(pixels))
         logits = output.logits.float()
         has_nothing_class = logits.shape[-1] > self.classes

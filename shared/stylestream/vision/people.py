@@ -36,9 +36,9 @@ class People:
         return People(self.xyxy[sure], self.scores[sure])
 
 
-def outfit_sized(xyxy: Floats, image_height: int) -> Flags:
+def outfit_sized(xyxy: Floats, image_height: int, or_pixels: float = np.inf) -> Flags:
     width, height = (xyxy[:, 2:] - xyxy[:, :2]).T
-    return np.asarray((height >= image_height / 4) & (height >= 1.25 * width))
+    return np.asarray((height >= min(image_height / 4, or_pixels)) & (height >= 1.25 * width))
 
 
 def with_margin(xyxy: Floats, image_wh: tuple[int, int]) -> tuple[int, int, int, int]:

@@ -5,6 +5,9 @@ from pathlib import Path
 
 from stylestream.errors import UserError
 
+SHIPPED = Path(__file__).parents[1] / "pretrained"
+DETECTOR_TUNING = SHIPPED / "detector.safetensors"
+
 
 def locate(source: str, role: str) -> Path:
     """The model's folder. A hub model is downloaded once, and found without a network after."""

@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from stylestream.errors import UserError
 from stylestream.events import Facts, Photo, Reject
-from stylestream.ingest.admit import Identified, admit
+from stylestream.ingest.admit import Identified
 from stylestream.ingest.bookmarks import Bookmarks
 from stylestream.ingest.feed import Feed
 from stylestream.kafka.broker import Broker
@@ -43,7 +43,7 @@ def produce(broker: Broker, feed: Feed, tally: Tally) -> None:
         outbox = _Outbox(broker, sender, ledger, feed, tally)
         for offers in feed.rounds(bookmarks, tally.count_known):
             with closing(feed.admission.identify_all(offers)) as identified:
-                for item in in_order(admit, outbox.unsent(identified), cores()):
+                for item in in_order(feed.admission.admit, outbox.unsent(identified), cores()):
                     outbox.send(item)
             outbox.settle(wait=True)
 

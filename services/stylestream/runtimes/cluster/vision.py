@@ -7,7 +7,7 @@ from threading import Event
 
 from stylestream.errors import UnusableError
 from stylestream.events import Photo, Reject, SeenPhoto
-from stylestream.ingest.admit import Admission, Identified, admit
+from stylestream.ingest.admit import Admission, Identified
 from stylestream.ingest.links import offer_of_link
 from stylestream.kafka import messages as wire
 from stylestream.kafka.broker import Group, Topic
@@ -75,7 +75,7 @@ class Vision:
             found: Identified | Reject = self.admission.identify(
                 offer_of_link(link, message.offered_at)
             )
-            return admit(found)
+            return self.admission.admit(found)
 
         outcome = self.triage.one(fetch, event) if isinstance(event, PhotoLink) else event
         if isinstance(outcome, UnusableError):
