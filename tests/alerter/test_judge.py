@@ -100,3 +100,19 @@ def test_weeks_by_setting(stream):
     with open_store(Settings(alert_period="week")):
         (alert,) = (one for one in stream.judge() if one.level == "codeword")
     assert "the week from 2024-04-22" in stylestream("alerts", "show", alert.id)
+
+
+def test_late_photos_in_a_large_window_wait_until_they_could_matter(stream):
+    def voices_were_counted_anew(*late):
+        counted = "SELECT toString(version) FROM voice_rows FINAL"
+        before = stream.database.rows(counted)
+        stream.add(1, late)
+        stream.judge()
+        return stream.database.rows(counted) != before
+
+    assert voices_were_counted_anew(*[0, 1] * 1250, 2)
+    assert not voices_were_counted_anew(0)
+    assert not voices_were_counted_anew(1)
+    assert voices_were_counted_anew(0)  # over a thousandth, with the two before
+    assert voices_were_counted_anew(2)  # a rare codeword
+    assert voices_were_counted_anew(3)  # a new one

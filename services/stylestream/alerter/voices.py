@@ -1,4 +1,4 @@
-"""Counts each window's independent voices, once for each version of the window."""
+"""Counts each window's independent voices, and again once the window has changed."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -62,13 +62,16 @@ def count_voices(database: Database, period: Period, own_labels: bool) -> None:
             "families": book not in imported,
             "own_labels": own_labels,
         }
+        # Read first, so that no change after the count can pass for a part of it.
+        histograms = database.rows(statement("histograms"), period=period.value, **asked)
+        bins = {start: rest for start, *rest in histograms}
         counted = any(one.sightings for one in batch)
         for start, level, *cells in (
             database.rows(statement("daily_voices"), **asked) if counted else ()
         ):
             found[start][level] = _steadied(*cells)
         rows = (
-            (book, city, period.value, (one.start - EPOCH).days, *_stored(one, found[one.start]))
+            (book, city, period.value, *_stored(one, found[one.start]), *bins[one.start])
             for one in batch
         )
         database.insert("voice_rows", rows)
@@ -108,7 +111,8 @@ def _starts(window: Window, last: date) -> list[int]:
 
 
 def _stored(window: _Due, levels: dict[int, Voices]) -> tuple[Any, ...]:
-    return window.version.to_bytes(16, "little"), msgspec.msgpack.encode(levels)
+    version = window.version.to_bytes(16, "little")
+    return (window.start - EPOCH).days, version, msgspec.msgpack.encode(levels)
 
 
 def _steadied(

@@ -240,10 +240,12 @@ CREATE TABLE IF NOT EXISTS voice_rows
     period LowCardinality(String),
     window_start Date32,
     version UInt128,
-    levels String  -- MessagePack: for each level, its `Voices`
+    levels String,  -- MessagePack: for each level, its `Voices`
+    codewords Array(UInt32),  -- the window's histogram at the time
+    counts Array(UInt32)
 )
 ENGINE = ReplacingMergeTree(version) ORDER BY (codebook, city, period, window_start)
-SETTINGS index_granularity = 128, old_parts_lifetime = 30;
+SETTINGS index_granularity = 32, old_parts_lifetime = 30;
 
 CREATE TABLE IF NOT EXISTS judged_rows
 (
