@@ -15,7 +15,13 @@ from typing import Annotated, Literal, cast
 import typer
 from typer import Argument, Option
 
-from stylestream.cli import alert_commands, analysis_commands, codebook_commands, feed_commands
+from stylestream.cli import (
+    alert_commands,
+    analysis_commands,
+    backup_commands,
+    codebook_commands,
+    feed_commands,
+)
 from stylestream.cli.options import (
     DAY_FORMATS,
     Cities,
@@ -44,6 +50,7 @@ app = typer.Typer(
 
 app.registered_commands += feed_commands.app.registered_commands
 app.registered_commands += analysis_commands.app.registered_commands
+app.registered_commands += backup_commands.app.registered_commands
 app.add_typer(alert_commands.app, name="alerts")
 app.add_typer(codebook_commands.app, name="codebook")
 
