@@ -17,11 +17,11 @@ GREENWICH = {
 }
 
 
-def exif_with(folder, gps, camera=None):
+def exif_with(folder, gps, camera=None, **more):
     exif = Image.Exif()
     exif[IFD.GPSInfo] = {tag: value for tag, value in gps.items() if value is not None}
     exif[IFD.Exif] = camera or {Base.ColorSpace: 1}
-    blotches(1).save(folder / "photo.jpg", exif=exif)
+    blotches(1).save(folder / "photo.jpg", exif=exif, **more)
     return read_exif(folder / "photo.jpg")
 
 

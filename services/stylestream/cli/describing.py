@@ -17,6 +17,7 @@ from stylestream.images import shrink
 from stylestream.ingest.admit import fitted, with_zone
 from stylestream.ingest.appearance import is_greyscale
 from stylestream.ingest.exif import read_exif
+from stylestream.ingest.sources import sidecars
 from stylestream.places.atlas import Atlas
 from stylestream.processor.see import Person, find_people, whole_pictures
 from stylestream.runtimes.models import open_models
@@ -62,10 +63,12 @@ def _text(path: Path) -> str:
 
 
 def _place_and_time(path: Path, atlas: Atlas) -> dict[str, Any]:
-    position, taken_at, _ = read_exif(path)
+    position, taken_at, _, name = sidecars.read_files(sidecars.beside(path)).or_else(
+        read_exif(path)
+    )
     city = None
     with suppress(UnusableError):
-        city = atlas.at(position) if position else None
+        city = atlas.at(position) if position else atlas.named(name) if name else None
     if city and taken_at:
         taken_at = with_zone(taken_at, city.timezone)
         if taken_at.tzinfo is UTC:  # from GPS, which says nothing of the local clock

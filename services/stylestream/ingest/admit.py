@@ -17,8 +17,9 @@ from stylestream.events import MAX_JPEG_BYTES, City, Facts, Photo, Reject
 from stylestream.images import File, reading, shrink
 from stylestream.ingest.appearance import is_greyscale, perceptual_hash
 from stylestream.ingest.downloads import Downloads
-from stylestream.ingest.exif import Exif, read_exif
+from stylestream.ingest.exif import read_exif
 from stylestream.ingest.offers import InBucket, Offer, credit_for
+from stylestream.ingest.said import Said
 from stylestream.places.atlas import Atlas
 from stylestream.settings import Settings
 from stylestream.threads import cores, in_order
@@ -62,8 +63,8 @@ class Admission:
         photo_id = ""
         try:
             file = self._file(offer)
-            exif, photo_id = read_exif(file), content_id(file)
-            return Identified(self._facts(offer, exif, photo_id), file)
+            said, photo_id = offer.sidecars.or_else(read_exif(file)), content_id(file)
+            return Identified(self._facts(offer, said, photo_id), file)
         except UnusableError as error:
             reject = Reject.of(offer.source, offer.offered_at, error, offer.feed)
             lacks_facts = error.reason in (Reason.NO_PLACE, Reason.NO_DATE)
@@ -92,12 +93,12 @@ class Admission:
         place = offer.place
         return self.downloads.fetch(place) if isinstance(place, str | InBucket) else place
 
-    def _facts(self, offer: Offer, exif: Exif, photo_id: str) -> Facts:
-        city = None if offer.brand else _city(offer, exif, self.atlas)
-        taken_at = offer.taken_at or exif.taken_at
+    def _facts(self, offer: Offer, said: Said, photo_id: str) -> Facts:
+        city = None if offer.brand else _city(offer, said, self.atlas)
+        taken_at = offer.taken_at or said.taken_at
         if city and not taken_at:
             raise UnusableError(Reason.NO_DATE, "no full, credible date is given, nor in the EXIF")
-        photographer = offer.photographer or exif.photographer
+        photographer = offer.photographer or said.photographer
         return Facts(
             photo_id=photo_id,
             source=offer.source,
@@ -136,11 +137,14 @@ def content_id(file: File) -> str:
     return digest.hexdigest()[:32]
 
 
-def _city(offer: Offer, exif: Exif, atlas: Atlas) -> City:
+def _city(offer: Offer, said: Said, atlas: Atlas) -> City:
     if offer.city and not offer.position:
         return atlas.named(offer.city)
-    if position := offer.position or exif.position:
+    if position := offer.position or said.position:
         return atlas.at(position)
-    if offer.city_if_none:
-        return atlas.named(offer.city_if_none)
+    if said.city and offer.city_if_none:
+        with suppress(UnusableError):
+            return atlas.named(said.city)
+    if name := offer.city_if_none or said.city:
+        return atlas.named(name)
     raise UnusableError(Reason.NO_PLACE, "no valid position or city is given, nor in the EXIF")

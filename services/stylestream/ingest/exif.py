@@ -1,14 +1,16 @@
-"""Where, when and by whom a photo was taken, by its EXIF."""
+"""Where, when and by whom a photo was taken, by its EXIF and else by its XMP."""
 
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from typing import Any, NamedTuple
+from typing import Any
 
 from PIL.ExifTags import GPS, IFD, Base
 
 from stylestream.images import File, exif_of, opened
+from stylestream.ingest.said import MAX_NAME, Said
 from stylestream.ingest.times import parse_time
+from stylestream.ingest.xmp import read_xmp
 from stylestream.places.sphere import Position, position_if_real
 
 _CAPTURE_TIMES = (
@@ -20,23 +22,19 @@ _DAMAGE = (KeyError, TypeError, ValueError, ZeroDivisionError, OverflowError)
 Tags = dict[int, Any]
 
 
-class Exif(NamedTuple):
-    position: Position | None
-    taken_at: datetime | None
-    photographer: str
-
-
-def read_exif(file: File) -> Exif:
+def read_exif(file: File) -> Said:
     with opened(file) as image:
         exif = exif_of(image)
         camera, gps = dict(exif) | exif.get_ifd(IFD.Exif), exif.get_ifd(IFD.GPSInfo)
-    return Exif(_position(gps), _camera_time(camera) or _gps_time(gps), _text(camera, Base.Artist))
+        packet = image.info.get("xmp")
+    said = Said(_position(gps), _camera_time(camera) or _gps_time(gps), _text(camera, Base.Artist))
+    return said.or_else(read_xmp(packet)) if isinstance(packet, bytes) else said
 
 
 def _text(tags: Tags, tag: int) -> str:
     value = tags.get(tag, "")
     text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-    return text.partition("\0")[0].strip()[:200]
+    return text.partition("\0")[0].strip()[:MAX_NAME]
 
 
 def _sexagesimal(value: Any) -> float:

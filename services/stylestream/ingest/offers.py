@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from stylestream.events import MAX_TEXT
+from stylestream.ingest.said import NOTHING, Said
 from stylestream.locations import Location, without_login
 from stylestream.places.sphere import Position
 
@@ -54,7 +55,7 @@ Place = Path | IO[bytes] | InBucket | str  # a string is a URL on the web
 
 @dataclass(frozen=True)
 class Offer:
-    """What an offer lacks is taken from the file's EXIF."""
+    """What an offer lacks is taken from its sidecars, and then from the file's own metadata."""
 
     place: Place
     source: str
@@ -70,4 +71,5 @@ class Offer:
     sportive: bool | None = None
     feed: str = ""
     city_if_none: str = ""
+    sidecars: Said = NOTHING
     offered_at: int = field(default_factory=stamp)

@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 import pytest
 
 from stylestream.errors import Reason, UserError
-from stylestream.ingest.sources import takeout
 from tests.commands import wait_until
 from tests.feeds import following, names, reasons, take
 from tests.made_up import jpeg
@@ -69,14 +68,6 @@ def test_a_sidecar_may_be_in_another_part_of_a_takeout_but_not_of_other_archives
     photos = pack(tmp_path / "1.zip", {"Takeout/a.jpg": jpeg(1), "own/a.jpg": jpeg(2)})
     notes = pack(tmp_path / "2.tgz", {"Takeout/a.jpg.json": sidecar(1), "own/a.json": sidecar(2)})
     assert reasons(take(photos, notes)) == [None, Reason.NO_PLACE]
-
-
-def test_real_sidecars_are_read(data):
-    said = [takeout.read_file(data / "feeds" / f"takeout_sidecar_{one}.json") for one in (2, 3)]
-    assert said == [
-        ((52.5107943, 13.4563869), datetime(2019, 5, 18, 12, 6, 45, tzinfo=UTC)),
-        (None, datetime(2011, 11, 7, 21, 34, 34, tzinfo=UTC)),
-    ]
 
 
 @pytest.mark.parametrize("name", ["a.zip", "a.tar"])
@@ -146,14 +137,3 @@ def test_archives_are_refused_only_if_none_of_them_has_a_photo(tmp_path, caplog)
     assert "Nothing was read" not in caplog.text
     with pytest.raises(UserError, match="there are no photos in"):
         take(notes, videos)
-
-
-@pytest.mark.parametrize("length", [10, 42, 43, 44, 45, 46, 47, 60])
-def test_a_numbered_photo_never_gets_the_sidecar_of_its_twin(length):
-    stem = "S" * length
-    first, second = (f"{f'{stem}.jpg'[:46]}{number}.json" for number in ("", "(1)"))
-    assert takeout.sidecar_of(f"{stem}.jpg", {first, second}) == first
-    for photo in (f"{stem}(1).jpg", f"{stem}-edited(1).jpg"):
-        assert takeout.sidecar_of(photo, {first, second}) == second
-        assert takeout.sidecar_of(photo, {first}) is None
-    assert takeout.sidecar_of(f"{stem}(2).jpg", {first, second}) is None

@@ -12,7 +12,8 @@ from stylestream.errors import Reason, UnusableError
 from stylestream.events import Reject
 from stylestream.ingest.downloads import chunks_of, saved
 from stylestream.ingest.offers import Offer, as_text, stamp
-from stylestream.ingest.sources import takeout
+from stylestream.ingest.said import NOTHING, Said
+from stylestream.ingest.sources import sidecars
 from stylestream.ingest.sources.base import Marks
 from stylestream.ingest.sources.files import WholeFile, version_of
 from stylestream.ingest.sources.folders import is_photo
@@ -29,29 +30,31 @@ class Sidecars:
 
     def __init__(self) -> None:
         self.archives: list[Location] = []
-        self._by_folder: dict[str, dict[str, takeout.Said]] = defaultdict(dict)
+        self._by_folder: dict[str, dict[str, Said]] = defaultdict(dict)
         self._read: set[tuple[Location, object]] = set()
 
-    def of(self, photo: str, own: Location) -> takeout.Said:
+    def of(self, photo: str, own: Location) -> Said:
         folder, name = posixpath.split(posixpath.normpath(photo))
         beside = self._by_folder.get(_shelf(own, folder), {})
-        return beside.get(takeout.sidecar_of(name, beside) or "", takeout.NOTHING)
+        return sidecars.joined(beside[one] for one in sidecars.among(name, beside))
 
     def read(self, marks: Marks) -> None:
         versions = ((one, version_of(one)) for one in self.archives)
         for archive, version in (one for one in versions if one not in self._read):
             if suffixes(archive)[1]:
                 log.info("Looking through %s.", shown(archive))
-            for member in members(archive, lambda name: is_photo(name) or name.endswith(".json")):
+            for member in members(
+                archive, lambda name: is_photo(name) or sidecars.is_sidecar(name)
+            ):
                 marks.wait()
-                if member.name.endswith(".json") and member.size <= takeout.MAX_SIDECAR_BYTES:
+                if sidecars.is_sidecar(member.name) and member.size <= sidecars.MAX_BYTES:
                     self._add(archive, member)
             self._read.add((archive, version))
 
     def _add(self, archive: Location, member: Member) -> None:
         folder, name = posixpath.split(posixpath.normpath(member.name))
         with suppress(*_SPOILT), member.open() as content:
-            if (said := takeout.read(content.read(member.size))) != takeout.NOTHING:
+            if (said := sidecars.read(name, content.read(member.size))) != NOTHING:
                 self._by_folder[_shelf(archive, folder)][name] = said
 
 
@@ -63,10 +66,10 @@ def _shelf(archive: Location, folder: str) -> str:
 class Archive(WholeFile):
     is_part = True  # one of a Takeout may hold only sidecars or videos
 
-    def __init__(self, location: Location, sidecars: Sidecars) -> None:
+    def __init__(self, location: Location, of_all: Sidecars) -> None:
         super().__init__(location)
-        self._sidecars = sidecars
-        sidecars.archives.append(location)
+        self._sidecars = of_all
+        of_all.archives.append(location)
 
     def outline(self) -> Iterator[object] | None:
         return members(self.location, is_photo) if suffixes(self.location)[0] == ".zip" else None
@@ -78,7 +81,7 @@ class Archive(WholeFile):
             said = self._sidecars.of(member.name, self.location)
             if marks.is_due(source, version := (member.version, said)):
                 try:
-                    yield marks.taken(said.offer(_unpacked(member), source), version)
+                    yield marks.taken(Offer(_unpacked(member), source, sidecars=said), version)
                 except UnusableError as error:
                     yield marks.taken(Reject.of(source, stamp(), error), version)
 

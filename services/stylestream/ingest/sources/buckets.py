@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from stylestream.ingest.offers import InBucket, Offer, source_name
-from stylestream.ingest.sources import takeout
+from stylestream.ingest.sources import sidecars
 from stylestream.ingest.sources.base import Marks, Source
 from stylestream.ingest.sources.folders import is_photo
 from stylestream.locations import file_system, reaching
@@ -22,14 +22,13 @@ class Bucket(Source):
     def offers(self, marks: Marks) -> Iterator[Offer]:
         for folder, files in self._walk():
             marks.wait()
-            sidecars = {name for name in files if name.endswith(".json")}
+            notes = set(filter(sidecars.is_sidecar, files))
             for name in sorted(name for name in files if is_photo(f"{folder}/{name}")):
-                url, sidecar = f"{self._url}{folder}/{name}", takeout.sidecar_of(name, sidecars)
-                source, version = source_name(url), (files[name], sidecar and files[sidecar])
+                url, own = f"{self._url}{folder}/{name}", sidecars.among(name, notes)
+                source, version = source_name(url), [files[one] for one in (name, *own)]
                 if marks.is_due(source, version):
-                    beside = f"{self._url}{folder}/{sidecar}"
-                    said = takeout.read_file(beside) if sidecar else takeout.NOTHING
-                    yield marks.taken(said.offer(InBucket(url), source), version)
+                    said = sidecars.read_files(f"{self._url}{folder}/{one}" for one in own)
+                    yield marks.taken(Offer(InBucket(url), source, sidecars=said), version)
 
     def _walk(self) -> Iterator[tuple[str, dict[str, list[Any]]]]:
         """Each folder below ours, with its files' versions."""

@@ -10,7 +10,7 @@ from stylestream.errors import Reason, UserError
 from stylestream.events import Reject
 from stylestream.images import SUFFIXES
 from stylestream.ingest.offers import Offer, source_name, stamp
-from stylestream.ingest.sources import takeout
+from stylestream.ingest.sources import sidecars
 from stylestream.ingest.sources.base import Marks, Source
 from stylestream.ingest.sources.files import is_complete, version_of
 
@@ -39,16 +39,17 @@ class Folder(Source):
                 reject = Reject(prefix, stamp(), Reason.UNREADABLE, str(names.strerror))
                 yield from marks.if_due(reject, reject.detail)
                 continue
-            sidecars = {name for name in names if name.endswith(".json")}
+            notes = set(filter(sidecars.is_sidecar, names))
             for name in filter(is_photo, sorted(names)):
-                path, sidecar = f"{folder}/{name}", takeout.sidecar_of(name, sidecars)
+                path = f"{folder}/{name}"
+                own = [folder / one for one in sidecars.among(name, notes)]
                 source = f"{prefix}/{name}" if name.isascii() else source_name(Path(path))
-                version = version_of(path), sidecar and version_of(folder / sidecar)
+                version = version_of(path), *map(version_of, own)
                 if marks.is_due(source, version, local=True) and (
                     not marks.following or is_complete(Path(path))
                 ):
-                    said = takeout.read_file(folder / sidecar) if sidecar else takeout.NOTHING
-                    yield marks.taken(said.offer(Path(path), source), version)
+                    offer = Offer(Path(path), source, sidecars=sidecars.read_files(own))
+                    yield marks.taken(offer, version)
 
     def nothing_found(self) -> UserError:
         cure = "an archive or a manifest in it has to be named itself"

@@ -1,20 +1,17 @@
 """Google Takeout keeps a photo's place and time in a JSON file beside it."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
 
-from stylestream.ingest.offers import Offer, Place
+from stylestream.ingest.said import NOTHING, Said
 from stylestream.ingest.times import is_credible
-from stylestream.locations import Location, open_raw
-from stylestream.places.sphere import Position, position_if_real
+from stylestream.places.sphere import position_if_real
 
-MAX_SIDECAR_BYTES = 2**18
 _LONGEST_STEM = 46
 _EDITED = "edited|bearbeitet|modifié|editado|modificato|bewerkt|edytowane|編集済み|effects"
 _NAME = re.compile(rf"(.*?)(-(?:{_EDITED}))?(\(\d+\))?(\.[^.]*)", re.IGNORECASE | re.DOTALL)
@@ -35,17 +32,6 @@ class _Sidecar(Struct, rename="camel"):
     geo_data_exif: _Geo | None = None
 
 
-class Said(NamedTuple):
-    position: Position | None
-    taken_at: datetime | None
-
-    def offer(self, place: Place, source: str) -> Offer:
-        return Offer(place, source, self.position, taken_at=self.taken_at)
-
-
-NOTHING = Said(None, None)
-
-
 def sidecar_names(photo: str) -> Iterator[str]:
     """`IMG(1).JPG` may be a name of its own, or the second `IMG.JPG`, with `IMG.JPG(1).json`."""
     if parts := _NAME.fullmatch(photo):
@@ -60,10 +46,6 @@ def sidecar_names(photo: str) -> Iterator[str]:
             yield f"{name}{mark}.json"
 
 
-def sidecar_of(photo: str, beside: Container[str]) -> str | None:
-    return next((name for name in sidecar_names(photo) if name in beside), None) if beside else None
-
-
 def read(content: bytes) -> Said:
     """Other JSON says nothing, and the photo's EXIF then has its say."""
     with suppress(msgspec.DecodeError, RecursionError, ValueError, OverflowError):
@@ -73,10 +55,4 @@ def read(content: bytes) -> Said:
         seconds = sidecar.photo_taken_time.timestamp if sidecar.photo_taken_time else 0
         moment = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
         return Said(next(positions, None), moment if is_credible(moment) else None)
-    return NOTHING
-
-
-def read_file(sidecar: Location) -> Said:
-    with suppress(OSError), open_raw(sidecar) as file:
-        return read(file.read(MAX_SIDECAR_BYTES))
     return NOTHING
