@@ -1,9 +1,11 @@
 from datetime import UTC, datetime
 from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
-from stylestream.aggregator.rollup import roll_up
+from stylestream.aggregator import rollup
+from stylestream.aggregator.rollup import Pace, roll_up
 from stylestream.aggregator.writer import Writer
 from stylestream.store.database import statement
 from stylestream.store.schema import open_store
@@ -27,6 +29,14 @@ def put(database, origin):
         Writer(database, origin).write([photo])
 
     return put
+
+
+def test_a_copy_is_found_in_a_second_with_many_photos(database, origin):
+    looks = [LOOKS, flipped(15), *[None] * 40]
+    photos = [seen(origin, facts(number), [1], one) for number, one in enumerate(looks)]
+    Writer(database, origin).write(photos)
+    roll_up(database)
+    assert database.rows(MONTHLY) == [(1, 41)]
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -106,3 +116,30 @@ def test_lookups_and_due_days_do_not_scan_the_photos(database, put):
     put([1])
     plan = database.run("EXPLAIN " + statement("due_days"), coding=128)
     assert b"day_stamps" in plan
+
+
+@pytest.mark.parametrize(
+    ("took", "behind", "pause"),
+    [(0, False, 1), (1, False, 4), (100, False, 60), (1, True, 30), (4, True, 60), (70, True, 840)],
+)
+def test_rollups_leave_most_of_the_time_to_waiting_photos(monkeypatch, took, behind, pause):
+    clock = iter([0, took, took + pause - 0.1, took + pause])
+    monkeypatch.setattr(rollup, "time", SimpleNamespace(monotonic=clock.__next__))
+    monkeypatch.setattr(rollup, "roll_up", lambda *_: True)
+    pace = Pace(None)
+    pace.roll_up()
+    assert [pace.is_time(behind), pace.is_time(behind)] == [False, True]
+
+
+def test_a_year_too_large_for_one_batch_and_a_week_in_two_years(database, put, monkeypatch):
+    monkeypatch.setattr(rollup, "_ROWS_PER_QUERY", 1)
+    for day in ("2020-06-01", "2020-12-31", "2021-01-01"):
+        put([1], taken_at=f"{day}T12:00", photographer="ann")
+    roll_up(database)
+    query = "SELECT sightings, photographers FROM histograms WHERE period IN ('week', 'year')"
+    assert database.rows(f"{query} ORDER BY period, window_start") == [
+        (1, 1),
+        (2, 1),
+        (2, 1),
+        (1, 1),
+    ]

@@ -8,7 +8,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from more_itertools import chunked, constrained_batches
+from more_itertools import constrained_batches
 
 from stylestream.aggregator.recoding import recode
 from stylestream.aggregator.thinning import thin_thumbnails
@@ -19,7 +19,7 @@ from stylestream.windows import EPOCH, Period, Window
 
 _WINDOWS_PER_QUERY, _ROWS_PER_QUERY = 400, 500_000
 _RECODED_ROWS = 50_000  # in one rollup, so that a promotion does not hold up the stream
-_PAUSE, _PAUSE_BEHIND = 4, 30  # seconds for each that the last rollup took
+_PAUSE, _PAUSE_BEHIND, _LEAST_PAUSE_BEHIND = 4, 30, 12  # seconds for each that the last rollup took
 _LEAST_PAUSE_SECONDS = 1.0
 _LONGEST_PAUSE_SECONDS = 60.0
 
@@ -45,8 +45,8 @@ def roll_up(database: Database, codebooks: Codebooks | None = None) -> bool:
     live = codebooks.live()
     due = [_Day(*row) for row in database.rows(statement("due_days"), coding=live.coding)]
     changed = [day for day in due if day.changed]
-    backlog = _in_batches([day for day in due if not day.changed])
-    for days in [*_in_batches([day for day in changed if day.stale]), *backlog[:1]]:
+    backlog = _in_batches([day for day in due if not day.changed], _RECODED_ROWS)
+    for days in [*_in_batches([day for day in changed if day.stale], _RECODED_ROWS), *backlog[:1]]:
         keys, rows = [day[:2] for day in days], sum(day.rows for day in days)
         recode(database, live, keys, rows, unchanged_too=days[0].changed)
     books = [*(one.version for one in live.both), *codebooks.imported().values()]
@@ -63,13 +63,13 @@ def catch_up(database: Database) -> None:
         pass
 
 
-def _in_batches(days: Sequence[_Day]) -> list[tuple[_Day, ...]]:
-    limits = _RECODED_ROWS, ITEMS_PER_QUERY
+def _in_batches(days: Sequence[_Day], rows: int) -> list[tuple[_Day, ...]]:
+    limits = rows, ITEMS_PER_QUERY
     return list(constrained_batches(days, *limits, get_len=lambda day: day.rows, strict=False))
 
 
 def _recompute(database: Database, days: Sequence[_Day], live: Live, books: list[int]) -> None:
-    for some in chunked(days, ITEMS_PER_QUERY):
+    for some in _in_batches(days, _ROWS_PER_QUERY):
         database.run(statement("find_copies"), days=[day[:2] for day in some])
     for windows in _windows_of([day for day in days if day.city]):  # the runways have none
         for book in books:
@@ -104,8 +104,9 @@ class Pace:
 
     def is_time(self, behind: bool) -> bool:
         """While photos are waiting, storing them matters more than fresh views."""
-        pause = max(self._took * (_PAUSE_BEHIND if behind else _PAUSE), _LEAST_PAUSE_SECONDS)
-        return time.monotonic() >= self._ended_at + min(pause, _LONGEST_PAUSE_SECONDS)
+        pause = min(self._took * (_PAUSE_BEHIND if behind else _PAUSE), _LONGEST_PAUSE_SECONDS)
+        least = max(self._took * _LEAST_PAUSE_BEHIND * behind, _LEAST_PAUSE_SECONDS)
+        return time.monotonic() >= self._ended_at + max(pause, least)
 
     def roll_up(self) -> bool:
         started = time.monotonic()

@@ -34,3 +34,4 @@ def thin_thumbnails(database: Database, codebook: Codebook) -> None:
     for part in range(parts):
         database.run(statement("thin_thumbnails"), part=part, parts=parts, **asked)
     database.run("OPTIMIZE TABLE thumbnail_rows FINAL CLEANUP")
+    database.run("SYSTEM START CLEANUP thumbnail_rows")  # else the old parts may stay for minutes
