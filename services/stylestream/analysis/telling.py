@@ -119,12 +119,13 @@ def _samples(streets: Streets) -> _Samples:
     totals = rows.set_index("city")["total"][cities]
     kept = (min(_MOST_ROWS / len(cities), 2 * _SIZE * _TESTS) / totals).tolist()
     asked = streets.selection() | {"cities": cities, "groups": groups, "kept": kept}
-    found = streets.store.frame("samples", **asked)
+    store = streets.store
+    found = store.shared(("samples", asked), lambda: store.frame("samples", **asked))
     ids = streets.codewords["codeword"].to_numpy()
     counts = np.zeros((len(found), len(ids)), int)
-    for row, (codewords, sightings) in enumerate(found["bins"]):
-        counts[row, np.searchsorted(ids, codewords)] = sightings
-    city, sizes = np.searchsorted(cities, found["city"].tolist()), counts.sum(axis=1)
+    for row, bins in enumerate(found["bins"]):
+        counts[row, np.searchsorted(ids, list(bins))] = list(bins.values())
+    city, sizes = found["place"].to_numpy(int), counts.sum(axis=1)
     size = min(int(np.quantile(sizes[city == at], 0.1)) for at in np.unique(city))
     left_out = f"{len(every) - len(rows)} smaller cities are left out." * (len(every) > len(rows))
     group = found["group"].to_numpy(int)
