@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 
 from stylestream.errors import Reason, UnusableError
 
-PERCEPTUAL_HASH_BYTES = 32
+PERCEPTUAL_HASH_BYTES, FINE_HASH_BYTES = 32, 8
 DESCRIPTOR_SIZE = 256
 MAX_JPEG_BYTES = 850_000
 MAX_TEXT = 4096  # characters
@@ -26,6 +26,7 @@ _Nanoseconds = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 _PerceptualHash = Annotated[
     bytes, Meta(min_length=PERCEPTUAL_HASH_BYTES, max_length=PERCEPTUAL_HASH_BYTES)
 ]
+_FineHash = Annotated[bytes, Meta(min_length=FINE_HASH_BYTES, max_length=FINE_HASH_BYTES)]
 
 
 class City(Struct, frozen=True, gc=False):
@@ -58,6 +59,7 @@ class Facts(Struct, frozen=True, gc=False, kw_only=True):
     brand: _Text = ""
     season: _Text = ""
     sportive: bool | None = None
+    fine_hash: _FineHash = bytes(FINE_HASH_BYTES)  # zeros until the photo is admitted
 
     def __post_init__(self) -> None:
         if not (self.taken_at if self.city else self.brand):

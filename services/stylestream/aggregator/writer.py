@@ -85,12 +85,11 @@ class Writer:
             if one in photos or len({its.facts_hash for its in (*filings, *claims[one])}) > 1
         }
         before = stored.described(self._database, changing)
-        looks = {one: before[one].perceptual_hash for one in before}
-        looks |= {one: photos[one].perceptual_hash for one in photos}
+        known = [one for one in offers if one.photo_id in before and one.photo_id not in photos]
 
         self.add_cities({facts.city for facts in offers if facts.city})
         self._add_thumbnails(new)
-        self._retirer.note(offers, looks)
+        self._retirer.note([one.facts for one in seen], known)
         written = {one: claims[one] for one in (*new, *before)}
         self._database.insert("photo_rows", self._photo_rows(written, before, contents))
         return len(new)

@@ -15,7 +15,7 @@ from PIL import Image
 from stylestream.errors import Reason, StoppedError, UnusableError
 from stylestream.events import MAX_JPEG_BYTES, City, Facts, Photo, Reject
 from stylestream.images import File, reading, shrink
-from stylestream.ingest.appearance import is_greyscale, perceptual_hash
+from stylestream.ingest.appearance import fine_hash, is_greyscale, perceptual_hash
 from stylestream.ingest.downloads import Downloads
 from stylestream.ingest.exif import read_exif
 from stylestream.ingest.offers import InBucket, Offer, credit_for
@@ -79,6 +79,7 @@ class Admission:
             image, original_wh = shrink(file, self._long_side)
         except UnusableError as error:
             return Reject.of(facts.source, facts.offered_at, error, facts.feed)
+        facts = structs.replace(facts, fine_hash=fine_hash(image))
         return Photo(facts, fitted(image), original_wh, perceptual_hash(image), is_greyscale(image))
 
     def _fetch(self, offer: Offer | Passing) -> Offer | Reject | Passing:

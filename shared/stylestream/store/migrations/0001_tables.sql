@@ -113,7 +113,7 @@ CREATE TABLE IF NOT EXISTS offer_rows
     source_hash UInt64,  -- salted
     photo_id FixedString(16),
     offered_at UInt64,
-    perceptual_hash FixedString(8)  -- its first bytes; zeros once it is erased
+    perceptual_hash FixedString(8)  -- the fine one; zeros once it is erased
 )
 ENGINE = ReplacingMergeTree(offered_at) ORDER BY (source_hash, photo_id)
 SETTINGS index_granularity = 256, min_compress_block_size = 2048, old_parts_lifetime = 0,
