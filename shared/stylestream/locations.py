@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import hashlib
 import io
 import lzma
 import re
@@ -25,6 +26,11 @@ _DECOMPRESSORS: dict[str, Callable[..., Any]] = {
     ".xz": lzma.open,
     ".txz": lzma.open,
 }
+_SECRET = re.compile(
+    r"([?&][\w.-]{0,40}?(?:sig|signature|token|credential|secret|password|auth|key|keyid)=)"
+    r"(?!hidden-)([^&#]+)",
+    re.IGNORECASE,
+)
 
 
 def location_of(written: str) -> Location:
@@ -35,12 +41,18 @@ def is_web(location: Location) -> bool:
     return isinstance(location, str) and location.lower().startswith(("http://", "https://"))
 
 
-def without_login(url: str) -> str:
-    return re.sub(r"^(\w+://)[^/?#]*@", r"\1", url.strip())
+def without_secrets(url: str) -> str:
+    """A token may be all that tells two photos' URLs apart, so its hash stays."""
+
+    def hidden(found: re.Match[str]) -> str:
+        digest = hashlib.sha256(found[2].encode(errors="replace")).hexdigest()
+        return f"{found[1]}hidden-{digest[:12]}"
+
+    return _SECRET.sub(hidden, re.sub(r"^(\w+://)[^/?#]*@", r"\1", url.strip()))
 
 
 def shown(location: Location) -> str:
-    return without_login(location) if isinstance(location, str) else str(location)
+    return without_secrets(location) if isinstance(location, str) else str(location)
 
 
 def suffixes(location: Location) -> tuple[str, str]:

@@ -18,3 +18,10 @@ def test_a_cursor_moves_only_once_all_before_it_is_durable(tmp_path):
         bookmarks.settle({1: None})
     assert (after_a_crash("cursor").value, after_a_crash("b").reason) == (b"7", Reason.GONE)
     assert after_a_crash("cursor", "a new store") is None
+
+
+def test_nobody_else_can_read_them_in_a_folder_that_is_open(tmp_path):
+    tmp_path.chmod(0o755)
+    with closing(Bookmarks(tmp_path)) as bookmarks:
+        bookmarks.remember_request("feed", b"", b"https://me:password@example.org/photos.csv")
+        assert {path.stat().st_mode & 0o777 for path in tmp_path.iterdir()} == {0o600}

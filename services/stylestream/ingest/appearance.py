@@ -30,7 +30,7 @@ def fine_hash(image: Image.Image) -> bytes:
     """
     grey = image.convert("L").resize((4 * _CELLS, 4 * _CELLS), Image.Resampling.BOX)
     cells = grey.convert("F").resize((_CELLS, _CELLS), Image.Resampling.BILINEAR)
-    return bytes((_SIGNS @ np.ravel(cells)).round().astype(int).astype(np.uint8))
+    return bytes((_SIGNS @ np.asarray(cells).ravel()).round().astype(int).astype(np.uint8))
 
 
 def is_greyscale(image: Image.Image) -> bool:

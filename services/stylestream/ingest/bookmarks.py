@@ -15,8 +15,6 @@ from stylestream.errors import Reason
 
 BOOKMARKS_FILE = "bookmarks.sqlite"
 _SCHEMA = """
-    PRAGMA journal_mode = WAL;
-    PRAGMA synchronous = NORMAL;
     CREATE TABLE IF NOT EXISTS marks (
         key BLOB PRIMARY KEY, value BLOB, noted_at INTEGER, reason TEXT
     ) WITHOUT ROWID;
@@ -36,13 +34,21 @@ def digest(*parts: object) -> bytes:
     return hashlib.blake2b(ascii(parts).encode(), digest_size=12).digest()
 
 
+def open_notes(path: Path, schema: str) -> sqlite3.Connection:
+    """For its owner alone, also in a folder that is not: a source's URL may hold a password."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not path.exists():
+        path.touch(mode=0o600)
+    database = sqlite3.connect(path, timeout=60)
+    database.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; {schema}")
+    return database
+
+
 class Bookmarks:
     """`destination` names the store or the topic: a new one starts afresh."""
 
     def __init__(self, folder: Path, destination: str = "") -> None:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._database = sqlite3.connect(folder / BOOKMARKS_FILE, timeout=60)
-        self._database.executescript(_SCHEMA)
+        self._database = open_notes(folder / BOOKMARKS_FILE, _SCHEMA)
         self._destination = destination
         self._waiting: deque[tuple[int, bytes, Bookmark]] = deque()
         self._latest: dict[bytes, Bookmark] = {}  # of those that wait

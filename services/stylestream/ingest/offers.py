@@ -11,7 +11,7 @@ from typing import IO, NamedTuple
 
 from stylestream.events import MAX_TEXT
 from stylestream.ingest.said import NOTHING, Said
-from stylestream.locations import Location, without_login
+from stylestream.locations import Location, without_secrets
 from stylestream.places.sphere import Position
 
 _ASKS_FOR_CREDIT = re.compile(r"cc[\W_]?by|licenses/by|attribution|gfdl|\bfal\b", re.IGNORECASE)
@@ -29,9 +29,9 @@ def stamp() -> int:
 
 
 def source_name(location: Location) -> str:
-    """A path is made absolute, and valid UTF-8. A URL loses any user name and password."""
+    """A path is made absolute, and valid UTF-8. A URL loses its login and its tokens."""
     if isinstance(location, str):
-        return as_text(without_login(location))
+        return as_text(without_secrets(location))
     return as_text(os.path.abspath(location))  # noqa: PTH100
 
 

@@ -1,7 +1,6 @@
 """What a producer has sent, so that running it again goes on where it stopped."""
 
 import hashlib
-import sqlite3
 import time
 from pathlib import Path
 
@@ -9,11 +8,10 @@ import msgspec
 from msgspec.structs import replace
 
 from stylestream.events import Facts
+from stylestream.ingest.bookmarks import open_notes
 
 LEDGER_FILE = "produced.sqlite"
 _SCHEMA = """
-    PRAGMA journal_mode = WAL;
-    PRAGMA synchronous = NORMAL;
     CREATE TABLE IF NOT EXISTS sent (
         topic TEXT, photo_id TEXT, facts BLOB, offered_at INTEGER, confirmed INTEGER,
         PRIMARY KEY (topic, photo_id)
@@ -25,9 +23,8 @@ class Ledger:
     """Kept by Kafka's id for the topic, so a new topic of the same name starts afresh."""
 
     def __init__(self, folder: Path, topic_id: str) -> None:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._database = sqlite3.connect(folder / LEDGER_FILE, timeout=60, isolation_level=None)
-        self._database.executescript(_SCHEMA)
+        self._database = open_notes(folder / LEDGER_FILE, _SCHEMA)
+        self._database.isolation_level = None  # each statement commits
         self._topic = topic_id
         self._under_way: set[int] = set()
         self._trusted_since = 0
