@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, contextmanager, suppress
 from dataclasses import replace
-from datetime import datetime
+from functools import partial
 from typing import IO, Protocol
 
 import msgspec
@@ -26,7 +26,7 @@ from stylestream.images import MAX_FILE_BYTES, too_large
 from stylestream.ingest.admit import Admission, Identified
 from stylestream.ingest.offers import source_name, stamp
 from stylestream.ingest.rows import COLUMNS, offer_of_cells
-from stylestream.ingest.times import parse_time, possible_orders
+from stylestream.ingest.times import lone_time
 from stylestream.serving import address_of, bearer_of, is_token, serving
 from stylestream.settings import Settings
 from stylestream.tables import MAX_LINE, cells_of
@@ -74,7 +74,8 @@ def _token(settings: Settings) -> str:
 
 class _Door:
     def __init__(self, settings: Settings, token: str, sink: Sink, city: str) -> None:
-        self._admission, self._date_order = Admission(settings), settings.date_order
+        self._admission = Admission(settings)
+        self._time = partial(lone_time, order=settings.date_order)
         self._token, self._sink, self._city = token, sink, city
         self._inside, self._decoders = 0, asyncio.Semaphore(max(cores(), 4))
 
@@ -128,13 +129,6 @@ class _Door:
             raise UnusableError(photo.reason, photo.detail)
         return photo
 
-    def _time(self, text: str) -> datetime | None:
-        orders = possible_orders(text) or set()
-        if len(orders) > 1 and not self._date_order:
-            cause = f"{text!r} could be day-first or month-first: write it as 2024-03-15"
-            raise UnusableError(Reason.BAD_ROW, cause)
-        return parse_time(text, self._date_order or next(iter(orders), None))
-
 
 async def _read(
     request: Request, files: AsyncExitStack
@@ -149,9 +143,8 @@ async def _read(
             raise UnusableError(Reason.BAD_ROW, f"the form is not understood: {error}") from None
         files.push_async_callback(form.close)
         uploads = (one.file for _, one in form.multi_items() if isinstance(one, UploadFile))
-        return {name: one for name, one in form.items() if isinstance(one, str)}, next(
-            uploads, None
-        )
+        fields = {name: one for name, one in form.items() if isinstance(one, str)}
+        return fields, next(uploads, None)
     if kind.startswith("application/json"):
         content = b"".join([chunk async for chunk in _bounded(request, MAX_LINE)])
         with suppress(msgspec.DecodeError, RecursionError, UnicodeError):

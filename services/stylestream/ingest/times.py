@@ -9,7 +9,7 @@ from typing import Literal
 
 from dateutil import parser, tz
 
-from stylestream.errors import UserError
+from stylestream.errors import Reason, UnusableError, UserError
 from stylestream.tables import Table
 
 DateOrder = Literal["dmy", "mdy"]
@@ -46,6 +46,15 @@ def parse_time(text: str, order: DateOrder | None = None) -> datetime | None:
         if len(text) <= _LONGEST and is_credible(moment := _parse(text.strip(), order)):
             return moment
     return None
+
+
+def lone_time(text: str, order: DateOrder | None = None) -> datetime | None:
+    """Of a push or an event, where no other row can show the order of day and month."""
+    orders = possible_orders(text) or set()
+    if len(orders) > 1 and not order:
+        cause = f"{text!r} could be day-first or month-first: write it as 2024-03-15"
+        raise UnusableError(Reason.BAD_ROW, cause)
+    return parse_time(text, order or next(iter(orders), None))
 
 
 def is_credible(moment: datetime) -> bool:

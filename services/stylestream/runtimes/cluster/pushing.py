@@ -32,9 +32,8 @@ class PhotosTopic:
 
     def is_behind(self) -> bool:
         """One request looks at the lag now and then. The others do not wait for it."""
-        if time.monotonic() - self._looked_at > _LOOK_EVERY_SECONDS and self._looking.acquire(
-            False
-        ):
+        is_stale = time.monotonic() - self._looked_at > _LOOK_EVERY_SECONDS
+        if is_stale and self._looking.acquire(blocking=False):
             try:
                 self._lag, self._looked_at = lag_of(self._broker, "vision"), time.monotonic()
             finally:
