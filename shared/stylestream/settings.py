@@ -190,9 +190,9 @@ class FeedSettings(BaseSettings):
     )
     retention_days: int | None = Field(
         None,
-        ge=1,
+        ge=0,
         le=50_000,
-        description="Street photos taken longer ago are removed; kept if unset",
+        description="Street photos taken longer ago are removed; 0 keeps all." + _REMEMBERED + "0",
     )
 
 

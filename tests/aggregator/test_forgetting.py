@@ -12,6 +12,7 @@ from stylestream.errors import Reason, UserError
 from stylestream.events import Reject
 from stylestream.runtimes.review import Review
 from stylestream.settings import Settings
+from stylestream.store.schema import open_store
 from tests.made_up import facts, seen
 
 
@@ -121,13 +122,24 @@ def test_a_credit_that_two_share_is_not_enough(database, origin, photos):
         forgetting.photographer_named(database, "Ann Lee", origin.salt)
 
 
-def test_retention_removes_old_street_photos_and_keeps_them_out(database, origin, photos):
+def test_retention_removes_old_street_photos_also_for_commands_that_are_not_told(
+    store_settings, database, origin, photos
+):
     now = datetime.now(UTC)
     fresh = seen(origin, facts(5, taken_at=now - timedelta(29)), [5])
     runway = seen(origin, facts(6, city=None, brand="Acme", season="2020 FW"), [])
-    writer = Writer(database, origin, retention_days=31)
+    writer = Writer(database, origin)
+    with open_store(store_settings.model_copy(update={"retention_days": 31})):
+        pass
     writer.write([fresh, runway])
-    Review(database, origin, Settings(retention_days=31)).judge(now)
+    Review(database, origin, Settings()).judge(now)
     assert {one.reason for one in writer.write(photos).ends} == {Reason.EXPIRED}
     assert counted(database) == [5]
     assert database.rows("SELECT (SELECT count() FROM photos), count() FROM thumbnails") == [(2, 1)]
+
+
+def test_a_forgotten_photo_leaves_the_rejects(database, origin):
+    rejects = [Reject(f"/{n}.jpg", 1, Reason.NO_PLACE, "", photo_id=f"{n:032x}") for n in (1, 2)]
+    Writer(database, origin).write(rejects)
+    forget(database, Forgettable("photo", f"{1:032x}"))
+    assert database.rows("SELECT source FROM rejects") == [("/2.jpg",)]

@@ -21,8 +21,7 @@ def erase_forgotten(database: Database) -> int:
         return 0
     database.run(statement("doom_forgotten"), batch=time.time_ns())
     query = "SELECT groupArray(concat(key, '/')) FROM forgotten WHERE kind = 'source'"
-    if folders := database.rows(query)[0][0]:
-        database.run(statement("erase_rejects"), folders=folders, before=0)
+    database.run(statement("erase_rejects"), folders=database.rows(query)[0][0], before=0)
     return _erase_doomed(database)
 
 

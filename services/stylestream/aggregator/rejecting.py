@@ -33,6 +33,12 @@ def update_rejects(database: Database, screen: Screen, ends: Sequence[End]) -> N
     database.insert("reject_rows", cures)
 
 
+def unlist(database: Database, rejects: Sequence[tuple[str, int]]) -> None:
+    """By their sources and times of offer. It holds also if the reject itself comes later."""
+    cures = (rows.cure_row(rows.hash64(source.encode()), at + 1) for source, at in rejects)
+    database.insert("reject_rows", cures)
+
+
 def _no_longer_listed(end: End, screen: Screen) -> list[str]:
     own = [] if isinstance(end, Reject) else [end.source]
     return [*own, screen.alias(end.source)] if screen.has_ever_forgotten else own

@@ -8,7 +8,7 @@ from stylestream.aggregator.erasing import first_day_kept
 from stylestream.aggregator.rows import hash64, photographer_hash, placed
 from stylestream.errors import Reason
 from stylestream.events import Facts, Outcome, Reject, SeenPhoto
-from stylestream.store.database import Database
+from stylestream.store.database import Database, statement
 from stylestream.windows import EPOCH
 
 
@@ -20,13 +20,13 @@ class _Rules(NamedTuple):
 
 
 class Screen:
-    def __init__(self, database: Database, salt: bytes, retention_days: int | None) -> None:
-        self._database, self._salt, self._retention_days = database, salt, retention_days
-        self._rules = _Rules()
+    def __init__(self, database: Database, salt: bytes) -> None:
+        self._database, self._salt = database, salt
+        self._rules, self._retention_days = _Rules(), 0
 
     def refresh(self) -> int:
         """Returns the version of the rules."""
-        ((version,),) = self._database.rows("SELECT max(version) FROM forgotten_rows")
+        ((version, self._retention_days),) = self._database.rows(statement("screen"))
         if version != self._rules.version:
             keys = dict(
                 self._database.rows("SELECT kind, groupArray(key) FROM forgotten GROUP BY 1")

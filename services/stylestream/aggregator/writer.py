@@ -29,10 +29,8 @@ class Written(NamedTuple):
 
 
 class Writer:
-    def __init__(
-        self, database: Database, origin: Origin, retention_days: int | None = None
-    ) -> None:
-        self.screen = Screen(database, origin.salt, retention_days)
+    def __init__(self, database: Database, origin: Origin) -> None:
+        self.screen = Screen(database, origin.salt)
         self._database = database
         self._origin = origin
         self._codebooks = Codebooks(database)

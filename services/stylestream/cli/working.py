@@ -80,8 +80,7 @@ class _Wiring:
         gc.set_threshold(1_000_000)  # more than the batches under way hold
         sender, database = self._sender(), self._database()
         origin = patiently(partial(settle_origin, database, self.settings.heads), self.stop)
-        policy = reject_other_heads, self.settings.retention_days
-        role = Store(database, origin, sender, self._triage(), self.stop, *policy)
+        role = Store(database, origin, sender, self._triage(), self.stop, reject_other_heads)
         work(self.broker, role, self.health, self.stop)
 
     def alerts(self) -> None:

@@ -41,7 +41,7 @@ class Pipeline:
     ) -> None:
         self._feed, self._models, self._tally = feed, models, tally
         self._database, self._origin = database, origin
-        self._writer = Writer(database, origin, feed.settings.retention_days)
+        self._writer = Writer(database, origin)
         self._pace, self._rollup_is_due, self._review_at = Pace(database), False, 0.0
 
     def run(self, spool: Spool, gives_way: bool = False) -> None:

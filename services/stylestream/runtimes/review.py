@@ -55,7 +55,7 @@ class Review:
         return raised, self.deliver(datetime.now(UTC), impatient=False)
 
     def _expire(self, now: datetime) -> None:
-        if days := self.settings.retention_days:
+        if days := int(remembered(self.database)["retention_days"]):
             first_kept = first_day_kept(now, days)
             if first_kept != self._expired_before and erase_before(self.database, first_kept):
                 catch_up(self.database)

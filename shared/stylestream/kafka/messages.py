@@ -13,7 +13,7 @@ from stylestream.events import Photo, Reject, SeenPhoto
 from stylestream.kafka.broker import Topic
 
 MAX_BYTES = 960_000  # with its key and headers, within the 1 MB that brokers and clients allow
-_TOPIC, _ORIGINAL, _OFFERED_AT = "topic", "original", "offered-at"
+_TOPIC, _ORIGINAL, _OFFERED_AT, _MENDS = "topic", "original", "offered-at", "mends"
 
 Event = TypeVar("Event")
 
@@ -46,6 +46,11 @@ class Incoming(NamedTuple):
     def source(self) -> str:
         """For a message that names none. It is the same wherever the message comes again."""
         return f"kafka:{self.topic}:{hashlib.sha256(self.value).hexdigest()[:16]}"
+
+    @property
+    def mends(self) -> str:
+        """Of a replayed message, the source of the reject that ends if it is understood now."""
+        return (self.headers.get(_MENDS) or b"").decode(errors="replace")
 
 
 class PhotoLink(Struct, kw_only=True):
@@ -106,7 +111,20 @@ def replay_of(message: Incoming) -> Outgoing | None:
     topic, original = origins.get(message.headers.get(_TOPIC)), message.headers.get(_ORIGINAL)
     if not topic or not original:
         return None
-    return Outgoing(topic, original, headers={_OFFERED_AT: b"%d" % read_reject(message).offered_at})
+    reject = read_reject(message)
+    # A reject that names a photo ends when that photo is stored.
+    mends = reject.source if reject.source.startswith("kafka:") else ""
+    return Outgoing(topic, original, headers=_replay_headers(reject.offered_at, mends))
+
+
+def mended_message(replayed: Incoming) -> Outgoing:
+    """Tells the store that a message of the photos topic has been understood after all."""
+    headers = _replay_headers(replayed.offered_at, replayed.mends)
+    return Outgoing("sightings", msgspec.msgpack.encode(_SightingsMessage(1, [])), headers=headers)
+
+
+def _replay_headers(offered_at: int, mends: str) -> dict[str, bytes]:
+    return {_OFFERED_AT: b"%d" % offered_at, _MENDS: mends.encode()}
 
 
 def read_photo(message: Incoming) -> Photo | PhotoLink:

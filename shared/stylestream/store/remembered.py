@@ -10,6 +10,7 @@ DEFAULTS = {
     "alert_period": list(Period).index(Period.MONTH),
     "alert_confidence": 0.7,
     "alert_least_rise": 1.5,
+    "retention_days": 0,
     "thumbnail_gigabytes": 10,
     "thinned": False,  # whether the thumbnails have ever passed that
     "codebook": 1,  # the one that the views show

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from string import Template
 
 from stylestream.errors import UserError
 from stylestream.settings import Settings
@@ -93,6 +94,6 @@ def _migrate(database: Database) -> None:
     for number, path in _MIGRATIONS.items():
         if number > applied:
             for script in [path, _VIEWS] if number == FORMAT else [path]:
-                for statement in steps_of(script.read_text()):
+                for statement in steps_of(Template(script.read_text()).safe_substitute(DEFAULTS)):
                     database.run(statement)
             database.insert("migrations", [(number,)])

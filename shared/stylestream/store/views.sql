@@ -1,4 +1,5 @@
 -- What users query. These are made anew after every migration: a change here needs one.
+-- A dollar sign and a name stand for that default of remembered.py.
 
 CREATE OR REPLACE VIEW codebook_names AS
 SELECT codebook, argMin(name, created_at) AS name FROM codebook_rows GROUP BY codebook;
@@ -111,8 +112,8 @@ ARRAY JOIN codewords AS codeword, counts AS sightings, voices AS photographers;
 -- Each window appears twice: as itself, and as the previous one of the window after it.
 CREATE OR REPLACE VIEW ftd AS
 WITH
-    (SELECT if(count() > 0, any(value), 0.01) FROM setting_rows FINAL WHERE name = 'ftd_threshold')
-        AS threshold
+    (SELECT if(count() > 0, any(value), $ftd_threshold) FROM setting_rows FINAL
+        WHERE name = 'ftd_threshold') AS threshold
 SELECT
     city,
     period,

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from threading import Event
 
+from stylestream.aggregator.rejecting import unlist
 from stylestream.aggregator.rollup import Pace
 from stylestream.aggregator.writer import Writer
 from stylestream.errors import Reason, UnusableError, UserError
@@ -36,10 +37,9 @@ class Store:
         triage: Triage,
         stop: Event,
         reject_other_heads: bool,
-        retention_days: int | None,
     ) -> None:
-        self._writer = Writer(database, origin, retention_days)
-        self._pace = Pace(database)
+        self._writer = Writer(database, origin)
+        self._database, self._pace = database, Pace(database)
         self._heads = origin.heads
         self._sender, self._triage, self._stop = sender, triage, stop
         self._reject_other_heads = reject_other_heads
@@ -51,10 +51,13 @@ class Store:
             self._behind_until = time.monotonic() + _BEHIND_SECONDS
         outcomes: list[Outcome] = []
         dead_letters: list[Outgoing] = []
+        mended: list[tuple[str, int]] = []
         for message in messages:
             read = self._triage.one(self._read, message)
             if not isinstance(read, UnusableError):
                 outcomes += read
+                if message.mends:
+                    mended.append((message.mends, message.offered_at))
             elif message.topic == "rejects":  # sending it there again would never end
                 outcomes.append(Reject.of(message.source, message.offered_at, read))
             else:
@@ -62,6 +65,7 @@ class Store:
                 dead_letters.append(wire.reject_message(reject, message))
         with metrics.stage("store"):
             written = patiently(partial(self._writer.write, outcomes), self._stop)
+            patiently(partial(unlist, self._database, mended), self._stop)
         self._due = True
         patiently(partial(self._sender.send_all, dead_letters), self._stop)
         metrics.count_photos([one for one in outcomes if isinstance(one, SeenPhoto)])

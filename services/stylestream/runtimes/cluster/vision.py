@@ -45,17 +45,19 @@ class Vision:
         with metrics.stage("see"):
             results = iter(self.triage.batch(self._see, photos))
         seen: list[SeenPhoto] = []
-        rejects: list[Outgoing] = []
+        others: list[Outgoing] = []
         for message, one in zip(messages, admitted, strict=True):
             outcome = _outcome(one, next(results)) if isinstance(one, Photo) else one
             if isinstance(outcome, SeenPhoto):
                 seen.append(outcome)
             else:
-                rejects.append(wire.reject_message(outcome, message))
+                others.append(wire.reject_message(outcome, message))
                 metrics.REJECTS.labels(outcome.reason).inc()
+            if message.mends and not (isinstance(one, Reject) and one.source == message.mends):
+                others.append(wire.mended_message(message))
         self.triage.check()
         with metrics.stage("send"):
-            outgoing = [*wire.sightings_messages(seen), *rejects]
+            outgoing = [*wire.sightings_messages(seen), *others]
             patiently(partial(self.sender.send_all, outgoing), self.stop)
         metrics.count_photos(seen)
 
