@@ -11,6 +11,10 @@ class UserError(Exception):
     """Ends a command. The message is one line that names the cause and, if known, the cure."""
 
 
+class UnknownError(UserError):
+    """The store has no such city, brand, style or alert."""
+
+
 class OutageError(UserError):
     """A server failed to do its part. The input is not at fault, and a later try may succeed."""
 

@@ -17,10 +17,6 @@ class TooLittleError(UserError):
     """The store lacks the data. The message says what would help."""
 
 
-class UnknownError(UserError):
-    """The store has no such city, brand or style."""
-
-
 def answer(frame: DataFrame, title: str, *notes: str, **more: Any) -> DataFrame:
     frame = frame.reset_index(drop=True)
     said = [note for note in notes if note]

@@ -9,11 +9,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pandas import DataFrame
 
-from stylestream.analysis.answers import THIN_SIGHTINGS, TooLittleError, UnknownError, listed
+from stylestream.analysis.answers import THIN_SIGHTINGS, TooLittleError, listed
 from stylestream.analysis.question import FIRST_DAY, LAST_DAY, Question
 from stylestream.analysis.store import Store
 from stylestream.arrays import Floats
 from stylestream.codebook.naming import style_word
+from stylestream.errors import UnknownError
 from stylestream.store.names import matching_name
 from stylestream.windows import Period, Window
 

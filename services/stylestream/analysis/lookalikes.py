@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from pandas import DataFrame
 
-from stylestream.analysis.answers import TooLittleError, UnknownError, answer
+from stylestream.analysis.answers import TooLittleError, answer
 from stylestream.analysis.histories import history
 from stylestream.analysis.outfits import thumbnails
 from stylestream.analysis.question import Question
 from stylestream.analysis.store import Store
 from stylestream.codebook.naming import style_word
-from stylestream.errors import UnusableError, UserError
+from stylestream.errors import UnknownError, UnusableError, UserError
 from stylestream.images import shrink
 from stylestream.ingest.admit import fitted
 from stylestream.processor.see import Person, find_people, whole_pictures

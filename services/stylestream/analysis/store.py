@@ -8,13 +8,14 @@ from typing import Any, TypeVar
 
 from pandas import DataFrame
 
-from stylestream.analysis.answers import TooLittleError, UnknownError, listed
+from stylestream.analysis.answers import TooLittleError, listed
 from stylestream.analysis.memo import Memo
 from stylestream.analysis.question import Question
+from stylestream.errors import UnknownError
 from stylestream.seasons import season_start
 from stylestream.settings import Settings, load_settings
 from stylestream.store.database import Database, statement
-from stylestream.store.names import matching_name
+from stylestream.store.names import known_name
 from stylestream.store.schema import open_store
 
 Result = TypeVar("Result")
@@ -44,6 +45,9 @@ class Store:
 
     def frame(self, name: str, **parameters: Any) -> DataFrame:
         return self.sql(statement(f"analysis/{name}"), **parameters)
+
+    def is_synthetic(self) -> bool:
+        return bool(self.database.rows("SELECT 1 FROM origin_rows WHERE synthetic"))
 
     def volumes(self) -> DataFrame:
         """The sightings of each city in each codebook, the most first."""
@@ -87,9 +91,4 @@ class Store:
 
 
 def _known(kind: str, written: Sequence[str], known: Sequence[str]) -> list[str]:
-    found = {one: matching_name(one, known) for one in written}
-    for one, name in found.items():
-        if name is None:
-            others = listed(sorted(known), 20) or "none yet"
-            raise UnknownError(f"the store has no {kind} {one!r}. It has: {others}")
-    return list(dict.fromkeys(filter(None, found.values())))
+    return list(dict.fromkeys(known_name(kind, one, known) for one in written))

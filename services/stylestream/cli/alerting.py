@@ -12,7 +12,7 @@ from stylestream.cli.listings import stored_city
 from stylestream.cli.output import print_query, printable
 from stylestream.errors import UserError
 from stylestream.settings import Settings
-from stylestream.store.alert_rows import read_alerts
+from stylestream.store.alert_rows import alert_by_id
 from stylestream.store.database import Database, statement
 from stylestream.store.origin import Origin, stored_origin
 from stylestream.store.schema import open_store
@@ -31,7 +31,7 @@ def list_alerts(
     if form == "table":
         query = f"SELECT {_TABLE}, photographers FROM (\n{query})"
     with open_store(settings) as database:
-        city = stored_city(database, city) if city else ""
+        city = stored_city(database, city)
         asked = {"city": city, "period": period.value if period else "", "kind": kind or ""}
         print_query(database, query, form, **asked)
         _tell_of_thin_cities(database, city)
@@ -74,7 +74,7 @@ def check(settings: Settings) -> None:
 
 def show(settings: Settings, alert_id: str, save: Path | None) -> None:
     with open_store(settings) as database:
-        alert = _alert(database, alert_id)
+        alert = alert_by_id(database, alert_id)
         print(f"{printable(alert.message)}\nState: {alert.state}\nExamples:", *alert.examples)
         if save:
             _save_examples(database, alert, save)
@@ -97,16 +97,10 @@ def silence(settings: Settings, alert_id: str, days: int) -> None:
     from stylestream.alerter import silences
 
     with open_store(settings) as database:
-        alert, now = _alert(database, alert_id), datetime.now(UTC)
+        alert, now = alert_by_id(database, alert_id), datetime.now(UTC)
         silences.silence(database, alert, now, until := now + timedelta(days))
     state = f"silenced until {until:%Y-%m-%d}" if days else "no longer silenced"
     print(printable(f"{alert.name} in {alert.city} is {state}."))
-
-
-def _alert(database: Database, alert_id: str) -> Alert:
-    for alert in read_alerts(database, "id = {id:String}", id=alert_id.strip().lower()):
-        return alert
-    raise UserError(f"there is no alert {alert_id!r}: `stylestream alerts` lists their ids")
 
 
 def test(settings: Settings) -> None:

@@ -10,7 +10,7 @@ from stylestream.errors import Reason, UserError
 from stylestream.runtimes.status import has_kafka, lags, stored_figures
 from stylestream.settings import Settings
 from stylestream.store.database import Database, statement
-from stylestream.store.names import matching_name
+from stylestream.store.names import known_name
 from stylestream.store.schema import open_store, store_exists
 from stylestream.windows import Period, Window
 
@@ -43,7 +43,7 @@ def trends(
     settings: Settings, city: str | None, period: Period, day: date | None, top: int, form: str
 ) -> None:
     with open_store(settings) as database:
-        print_trends(database, stored_city(database, city) if city else "", period, day, top, form)
+        print_trends(database, stored_city(database, city), period, day, top, form)
 
 
 def print_trends(
@@ -57,12 +57,10 @@ def print_trends(
         log.info("Nothing appears or disappears. That takes sightings in two %ss running.", period)
 
 
-def stored_city(database: Database, written: str) -> str:
-    cities = [city for (city,) in database.rows("SELECT city FROM cities ORDER BY city")]
-    if city := matching_name(written, cities):
-        return city
-    known = ", ".join(cities[:20]) + (", ..." if len(cities) > 20 else "")
-    raise UserError(f"the store has no city {written!r}. It has: {known or 'none yet'}")
+def stored_city(database: Database, written: str | None) -> str:
+    """Empty for all cities."""
+    cities = [city for (city,) in database.rows("SELECT city FROM cities")]
+    return known_name("city", written, cities) if written else ""
 
 
 def rejects(settings: Settings, reason: Reason | None, form: str) -> None:

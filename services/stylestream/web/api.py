@@ -13,17 +13,15 @@ from pandas import DataFrame
 from pydantic import BaseModel, Field, create_model
 
 from stylestream.alerter import silences
-from stylestream.alerts import Alert
-from stylestream.analysis.answers import TooLittleError, UnknownError, answer
+from stylestream.analysis.answers import TooLittleError, answer
 from stylestream.analysis.catalogue import ANALYSES, Analysis
 from stylestream.analysis.charts.marks import records
 from stylestream.analysis.counts import Streets
 from stylestream.analysis.outfits import thumbnails
 from stylestream.analysis.question import Question
-from stylestream.analysis.store import Store
 from stylestream.curator import names
-from stylestream.errors import OutageError, UserError
-from stylestream.store.alert_rows import read_alerts
+from stylestream.errors import OutageError, UnknownError, UserError
+from stylestream.store.alert_rows import alert_by_id
 from stylestream.store.text_rows import write_csv
 from stylestream.web.desk import Desk
 
@@ -125,15 +123,14 @@ def routes(desk: Desk) -> APIRouter:
     @router.post("/alerts/{alert_id}/silence", status_code=204)
     def silence(alert_id: AlertId, wish: Silence) -> None:
         with desk.store() as store:
-            now = datetime.now(UTC)
-            silences.silence(
-                store.database, _alert(store, alert_id), now, now + timedelta(wish.days)
-            )
+            alert, now = alert_by_id(store.database, alert_id), datetime.now(UTC)
+            silences.silence(store.database, alert, now, now + timedelta(wish.days))
 
     @router.post("/alerts/{alert_id}/acknowledgement", status_code=204)
     def acknowledge(alert_id: AlertId, wish: Acknowledgement) -> None:
         with desk.store() as store:
-            silences.acknowledge(store.database, _alert(store, alert_id), wish.acknowledged)
+            alert = alert_by_id(store.database, alert_id)
+            silences.acknowledge(store.database, alert, wish.acknowledged)
 
     return router
 
@@ -176,17 +173,7 @@ def _csv(frame: DataFrame, name: str) -> Response:
     return Response(text.getvalue(), headers=headers, media_type="text/csv")
 
 
-def _alert(store: Store, alert_id: str) -> Alert:
-    for alert in read_alerts(store.database, "id = {id:String}", id=alert_id):
-        return alert
-    raise UnknownError(f"there is no alert {alert_id}")
-
-
 def status_of(error: UserError) -> int:
-    return (
-        503
-        if isinstance(error, OutageError)
-        else 404
-        if isinstance(error, UnknownError | TooLittleError)
-        else 422
-    )
+    if isinstance(error, OutageError):
+        return 503
+    return 404 if isinstance(error, UnknownError | TooLittleError) else 422

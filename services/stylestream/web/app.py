@@ -13,8 +13,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from stylestream.analysis.answers import TooLittleError, UnknownError
-from stylestream.errors import OutageError, UserError
+from stylestream.analysis.answers import TooLittleError
+from stylestream.errors import OutageError, UnknownError, UserError
 from stylestream.serving import serving
 from stylestream.settings import Settings
 from stylestream.web import api
@@ -77,9 +77,7 @@ def _page(desk: Desk, path: str) -> Callable[[Request], Response]:
         common: dict[str, Any] = {"path": path, "asked": asked, "pages": PAGES, "synthetic": False}
         try:
             with desk.store() as store:
-                common["synthetic"] = bool(
-                    store.database.rows("SELECT 1 FROM origin_rows WHERE synthetic")
-                )
+                common["synthetic"] = store.is_synthetic()
                 values = PAGES[path](store, asked)
         except UserError as error:
             lost = render(

@@ -42,7 +42,7 @@ def report(store: Store, **options: Any) -> str:
         sections=sections,
         lacking=lacking,
         today=date.today(),
-        synthetic=bool(store.database.rows("SELECT 1 FROM origin_rows WHERE synthetic")),
+        synthetic=store.is_synthetic(),
         css=Markup((Path(__file__).with_name("static") / "app.css").read_text()),
     )
 

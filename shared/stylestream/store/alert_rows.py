@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import astuple
 
 from stylestream.alerts import Alert
+from stylestream.errors import UnknownError
 from stylestream.store.database import Database
 from stylestream.windows import EPOCH
 
@@ -17,6 +18,12 @@ def read_alerts(database: Database, where: str, **parameters: Any) -> list[Alert
     return [
         msgspec.json.decode(row, type=Alert) for row in database.json_lines(query, **parameters)
     ]
+
+
+def alert_by_id(database: Database, written: str) -> Alert:
+    for alert in read_alerts(database, "id = {id:String}", id=written.strip().lower()):
+        return alert
+    raise UnknownError(f"there is no alert {written!r}: `stylestream alerts` lists their ids")
 
 
 def write_alerts(database: Database, alerts: Iterable[Alert]) -> None:
