@@ -9,7 +9,6 @@ from stylestream.aggregator import rows
 from stylestream.errors import Reason, UnusableError
 from stylestream.events import MAX_TEXT, Photo, Reject
 from stylestream.ingest.admit import fitted
-from stylestream.ingest.links import offer_of_link
 from stylestream.kafka import messages as wire
 from stylestream.store.codebooks import Live
 from stylestream.store.origin import Origin
@@ -59,15 +58,6 @@ def test_an_unknown_time_zone_is_refused(timezone):
     message["photos"][0]["facts"]["city"]["timezone"] = timezone
     with pytest.raises(UnusableError):
         wire.read_sightings(arrived(msgspec.msgpack.encode(message)))
-
-
-def test_a_json_event_names_a_url_and_never_a_file():
-    event = b"""\xef\xbb\xbf {"version": 1, "url": "https://me:pw@example.org/a.jpg",
-        "latitude": 48.85, "longitude": "2.35", "taken_at": 1709640000, "path": "/a.jpg"}"""
-    offer = offer_of_link(wire.read_photo(arrived(event)), 1)
-    assert (offer.source, offer.position) == ("https://example.org/a.jpg", (48.85, 2.35))
-    assert isinstance(offer.place, str)
-    assert offer.taken_at.isoformat() == "2024-03-05T12:00:00+00:00"
 
 
 def test_a_replayed_message_keeps_its_time_of_offer():

@@ -9,10 +9,10 @@ from stylestream.errors import Reason
 from stylestream.events import Reject
 from stylestream.kafka.messages import reject_message
 from tests.commands import serving, start, wait_until
+from tests.ingest.sources.live_services import Commons, Flickr
 from tests.ingest.sources.test_archives import pack, sidecar
 from tests.ingest.sources.test_folders import dated
 from tests.made_up import jpeg
-from tests.services import Commons, Flickr
 
 
 def cities(cluster):

@@ -12,7 +12,7 @@ from stylestream.ingest.request import Mode
 from stylestream.ingest.sources import commons, flickr, live
 from tests.commands import wait_until
 from tests.feeds import following, reasons, take
-from tests.services import Commons, Flickr
+from tests.ingest.sources.live_services import Commons, Flickr
 
 WHO = {"flickr_key": "key", "contact": "tester@example.org"}
 

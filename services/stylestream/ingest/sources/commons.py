@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 import msgspec
-from bs4 import BeautifulSoup
 from more_itertools import chunked
 from msgspec import Struct
 
@@ -159,6 +158,7 @@ class Commons(LiveSource):
         self.context.downloads.keep_to(_MANNERS, url)
         artist, licence = said.get("Artist") or info.user[:500], said.get("LicenseShortName", "")
         credit = said.get("Attribution") or artist
+        is_required = said.get("AttributionRequired") == "true"
         return Offer(
             url,
             source,
@@ -166,9 +166,7 @@ class Commons(LiveSource):
             taken_at=taken_at,
             photographer=artist,
             licence=licence,
-            credit=credit
-            if said.get("AttributionRequired") == "true"
-            else credit_for(licence, credit),
+            credit=credit if is_required else credit_for(licence, credit),
             page=info.descriptionurl[:2000] or source,
         )
 
@@ -178,6 +176,8 @@ def _source(page: int) -> str:
 
 
 def _text(html: object) -> str:
+    from bs4 import BeautifulSoup  # slow to load
+
     soup = BeautifulSoup(f"<div>{str(html)[:20_000]}", "html.parser")
     for hidden in soup.find_all(style=re.compile(r"display:\s*none")):
         hidden.extract()

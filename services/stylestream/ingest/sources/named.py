@@ -9,14 +9,16 @@ from stylestream.ingest.sources import yfcc
 from stylestream.ingest.sources.archives import Archive, Sidecars
 from stylestream.ingest.sources.base import Context, Source
 from stylestream.ingest.sources.buckets import Bucket
+from stylestream.ingest.sources.commons import Commons
 from stylestream.ingest.sources.flickr import Flickr
 from stylestream.ingest.sources.folders import Folder
+from stylestream.ingest.sources.live import LiveSource
 from stylestream.ingest.sources.manifests import Manifest
 from stylestream.ingest.sources.piped import Piped
 from stylestream.ingest.sources.single import Single
 from stylestream.locations import file_system, is_web, location_of, open_content, reaching, suffixes
 
-SERVICES = ("flickr:", "commons:")
+_SERVICES: dict[str, type[LiveSource]] = {"flickr:": Flickr, "commons:": Commons}
 _UNREAD_ARCHIVES = (".7z", ".rar", ".zst")
 
 
@@ -31,14 +33,15 @@ def sources_named(written: Sequence[str], context: Context) -> list[Source]:
 
 
 def is_service(written: str) -> bool:
-    return written.lower().startswith(SERVICES)
+    return written.lower().startswith(tuple(_SERVICES))
 
 
 def _source(written: str, context: Context, sidecars: Sidecars) -> Source:
     if written == "-":
         return Piped(context)
     if is_service(written):
-        return _service(written, context)
+        service, _, city = written.partition(":")
+        return _SERVICES[f"{service.lower()}:"](city.strip(), context)
     location = location_of(written)
     if isinstance(location, Path):
         if location.is_dir():
@@ -60,15 +63,6 @@ def _source(written: str, context: Context, sidecars: Sidecars) -> Source:
     return (
         yfcc.Dump(location, context) if is_dump else Manifest(location, context.settings.date_order)
     )
-
-
-def _service(written: str, context: Context) -> Source:
-    service, _, city = written.partition(":")
-    if service.lower() == "flickr":
-        return Flickr(city.strip(), context)
-    from stylestream.ingest.sources.commons import Commons  # its HTML parser is slow to load
-
-    return Commons(city.strip(), context)
 
 
 def _is_folder(url: str) -> bool:
