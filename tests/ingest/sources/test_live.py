@@ -49,6 +49,16 @@ def test_every_flickr_photo_arrives_once_past_the_cap_and_across_restarts(in_a_h
     assert about == ("CC BY 2.0", "Ann", "https://www.flickr.com/photos/1@N00/9001", "flickr:Paris")
 
 
+def test_a_flickr_photo_that_is_placed_weeks_after_its_upload_arrives(in_a_hurry, monkeypatch):
+    service = Flickr(around_paris(1))
+    with service.running() as url:
+        assert len(take("flickr:Paris", flickr_url=url, **WHO)) == 1
+        service.photos += around_paris(1, 9000, uploaded=int(time.time()) - 60 * 86400)
+        assert take("flickr:Paris", flickr_url=url, **WHO) == []
+        monkeypatch.setattr(flickr, "_LOOK_BACK_EVERY_SECONDS", 0)
+        assert len(take("flickr:Paris", flickr_url=url, **WHO)) == 1
+
+
 def test_flickrs_closed_licences_and_vague_dates_are_left_out(in_a_hurry):
     odd = [{"license": "9"}, {"datetakenunknown": "1"}, {"datetakengranularity": "4"}]
     odd += [{"license": "2"}, {"license": "0"}, {"lat": 49.7, "lon": 3.6}]

@@ -34,6 +34,8 @@ _PER_PAGE, _DISTINCT_RESULTS = 250, 4000
 _MARGIN = 0.9  # the total is an estimate
 _FLICKR_BEGAN = 1_072_915_200
 _LATE_INDEXING_SECONDS = 86400  # so far back each later pass starts
+# Owners often add a place or a licence weeks after the upload.
+_LATE_TAGGING_SECONDS, _LOOK_BACK_EVERY_SECONDS = 90 * 86400, 86400
 _SMALLEST_BOX_KM = 0.01
 _PASSING_ERRORS = (0, 10, 105, 106, 201)
 _MANNERS = Manners(at_once=1, seconds_apart=1.0)  # 3,600 calls an hour, for all cities together
@@ -98,9 +100,11 @@ class Flickr(LiveSource):
     def offers(self, marks: Marks) -> Iterator[Offer | Reject]:
         """A query shows only its first results, so it is halved until they are all of them."""
         cursor = repr((self.whole_box, self.context.since, self._allowed))
-        reached = int(marks.cursor(cursor) or 0)
-        first = max(_FLICKR_BEGAN, self._taken_since, reached - _LATE_INDEXING_SECONDS)
-        waiting = [_Slice(first, int(time.time()) + 1, self.whole_box)]
+        reached, now = int(marks.cursor(cursor) or 0), int(time.time())
+        looks_back = now - int(marks.cursor(f"back:{cursor}") or 0) >= _LOOK_BACK_EVERY_SECONDS
+        overlap = _LATE_TAGGING_SECONDS if looks_back else _LATE_INDEXING_SECONDS
+        first = max(_FLICKR_BEGAN, self._taken_since, reached - overlap)
+        waiting = [_Slice(first, now + 1, self.whole_box)]
         while waiting:
             part = waiting.pop()
             page = self._search(part, 1, marks)
@@ -112,6 +116,8 @@ class Flickr(LiveSource):
                 yield from self._offers_on(self._search(part, number, marks), marks)
             reached = max(reached, waiting[-1].first if waiting else part.last)
             marks.move_cursor(cursor, b"%d" % reached)
+        if looks_back:
+            marks.move_cursor(f"back:{cursor}", b"%d" % now)
 
     @property
     def _taken_since(self) -> int:
