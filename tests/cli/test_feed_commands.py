@@ -5,11 +5,13 @@ import subprocess
 
 import pytest
 import urllib3
+from PIL import ImageDraw
 
 from tests.commands import PROGRAM, records, start, stylestream, wait_until
 from tests.ingest.sources.test_folders import dated
 from tests.ingest.sources.test_yfcc import dump
-from tests.made_up import jpeg
+from tests.ingest.test_xmp import TOKYO, packet
+from tests.made_up import blotches, jpeg
 from tests.servers import website
 
 
@@ -65,6 +67,17 @@ def test_photos_without_a_place_are_told_of_and_retried_and_can_be_forgotten(tmp
     assert stylestream("forget", "--source", "in").startswith("22 photos were removed")
     assert stored() == []
     assert {one["reason"] for one in records("rejects")} == {"forgotten"}
+
+
+def test_a_file_with_a_corrected_date_counts_once_and_the_next_frame_counts_too(tmp_path):
+    frame = blotches(1, (640, 480))
+    for day in (1, 2, 3):
+        if day == 3:
+            ImageDraw.Draw(frame).rectangle((300, 300, 308, 324), "black")
+        dated_so = packet(f'{TOKYO} photoshop:DateCreated="2024-03-0{day}T12:00"')
+        frame.save(tmp_path / "camera.jpg", xmp=dated_so)
+        stylestream("run", "camera.jpg")
+    assert stored("day") == ["2024-03-02", "2024-03-03"]
 
 
 def test_a_failed_download_and_a_mended_row_are_retried(tmp_path):
