@@ -65,7 +65,8 @@ def _parts(store: Store, view: str, asked: Question) -> Iterator[Part]:
         period = {"period": asked.period.value if asked.period else ""}
         for city in cities if cities or brands else every:
             yield (
-                f"city = {{city:String}} AND {{period:String}} IN ('', period) AND {_IN_THE_DATES}",
+                "city = {city:String} AND has(['', period], {period:String}) "
+                f"AND {_IN_THE_DATES}",
                 {"city": city, **dates, **period},
             )
     else:

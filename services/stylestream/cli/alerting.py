@@ -39,7 +39,7 @@ def list_alerts(
 
 def _tell_of_thin_cities(database: Database, only: str) -> None:
     thin = database.rows(
-        "SELECT city, reason FROM verdicts WHERE reason != '' AND {city:String} IN ('', city) "
+        "SELECT city, reason FROM verdicts WHERE reason != '' AND has(['', city], {city:String}) "
         "ORDER BY city",
         city=only,
     )

@@ -13,7 +13,7 @@ from stylestream.settings import Settings
 from stylestream.store.database import Connect, Database, steps_of
 from stylestream.store.embedded import connect_embedded
 from stylestream.store.remembered import DEFAULTS, remember
-from stylestream.store.server import connect_to_server
+from stylestream.store.server import connect_to_server, version_of
 from stylestream.windows import Period
 
 _MIGRATIONS = {
@@ -22,6 +22,8 @@ _MIGRATIONS = {
 }
 FORMAT = max(_MIGRATIONS)
 _VIEWS = Path(__file__).parent / "views.sql"
+# An older server gets by without, at the cost of slower look-ups by id.
+_TUNES_PROJECTIONS, _PROJECTION_TUNING = (26, 12), re.compile(r"\s+WITH SETTINGS \(.*?\)")
 
 log = logging.getLogger(__name__)
 
@@ -87,6 +89,7 @@ def _migrate(database: Database) -> None:
     _refuse_newer(applied)
     if applied == FORMAT:
         return
+    tuned = version_of(database.run("SELECT version()").decode()) >= _TUNES_PROJECTIONS
     database.run(
         "CREATE TABLE IF NOT EXISTS migrations (number UInt32) "
         "ENGINE = ReplacingMergeTree ORDER BY number"
@@ -94,6 +97,7 @@ def _migrate(database: Database) -> None:
     for number, path in _MIGRATIONS.items():
         if number > applied:
             for script in [path, _VIEWS] if number == FORMAT else [path]:
-                for statement in steps_of(Template(script.read_text()).safe_substitute(DEFAULTS)):
+                text = Template(script.read_text()).safe_substitute(DEFAULTS)
+                for statement in steps_of(text if tuned else _PROJECTION_TUNING.sub("", text)):
                     database.run(statement)
             database.insert("migrations", [(number,)])

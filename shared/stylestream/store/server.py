@@ -10,6 +10,13 @@ from stylestream.errors import UserError
 from stylestream.settings import Settings
 from stylestream.store.database import DATABASE, SESSION
 
+_OLDEST = "25.8"
+
+
+def version_of(text: str) -> tuple[int, ...]:
+    """The year and the month."""
+    return tuple(map(int, text.split(".")[:2]))
+
 
 def connect_to_server(
     settings: Settings, create: bool, deadline: int, resources: ExitStack
@@ -37,6 +44,8 @@ def connect_to_server(
         autogenerate_session_id=False,
     )
     resources.callback(client.close)
+    if version_of(found := str(client.server_version)) < version_of(_OLDEST):
+        raise UserError(f"the server is ClickHouse {found}: StyleStream needs {_OLDEST} or newer")
     name = {"name": unquote(parts.path.strip("/")) or DATABASE}
     # Asking first spares users who were given a database, and no right to create one.
     if not client.query(

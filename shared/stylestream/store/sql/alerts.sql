@@ -1,6 +1,6 @@
 SELECT *
 FROM findings
-WHERE {city:String} IN ('', city) AND {period:String} IN ('', period)
+WHERE has(['', city], {city:String}) AND has(['', period], {period:String})
     AND multiIf(
         {kind:String} = '', kind IN ('rising', 'novel') AND state != 'retracted',
         {kind:String} = 'retracted', state = 'retracted',

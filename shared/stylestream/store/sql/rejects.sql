@@ -1,1 +1,1 @@
-SELECT * FROM rejects WHERE {reason:String} IN ('', reason) ORDER BY source
+SELECT * FROM rejects WHERE has(['', reason], {reason:String}) ORDER BY source

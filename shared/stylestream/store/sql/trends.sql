@@ -5,7 +5,7 @@ WITH
         SELECT city, max(window_start) AS window_start
         FROM style_mix AS mix
         WHERE period = {period:String}
-            AND ({city:String} IN ('', city))
+            AND has(['', city], {city:String})
             AND coalesce(mix.window_start = {start:Nullable(Date32)}, true)
             AND (city, mix.window_start) IN (
                 SELECT city, window_end FROM shown_window_rows

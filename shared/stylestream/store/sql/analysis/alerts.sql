@@ -11,7 +11,7 @@ LEFT JOIN (SELECT codebook, codeword, colours FROM codeword_rows FINAL) AS words
 LEFT JOIN (SELECT codebook, level, subject, name AS given_name FROM name_rows FINAL) AS given USING (codebook, level, subject)
 WHERE kind IN ('rising', 'novel') AND state IN ('firing', 'resolved')
     AND (empty({cities:Array(String)}) OR city IN {cities:Array(String)})
-    AND {period:String} IN ('', period) AND {only:UInt32} IN (0, codebook) AND
+    AND has(['', period], {period:String}) AND has([0, codebook], {only:UInt32}) AND
 #include analysis/overlapping
     AND multiIf(
         {level:String} = '', true,
