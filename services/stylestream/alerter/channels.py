@@ -4,6 +4,7 @@ import base64
 import hashlib
 import hmac
 import logging
+import re
 import time
 from typing import Any
 
@@ -17,6 +18,13 @@ from stylestream.settings import KAFKA_RECEIVER, Receiver, Settings
 _TIMEOUT_SECONDS = 10
 _NO_MARKUP = str.maketrans("<>@", "\u2039\u203a\uff20")  # chats make links and pings of these
 
+# The URLs that Slack, Discord and Google Chat hand out. They refuse Alertmanager's format.
+_CHAT_WEBHOOK = re.compile(r"https://(hooks\.slack|discord(app)?|chat\.googleapis)\.com/")
+
+
+def is_plain_webhook(url: str) -> bool:
+    return url.lower().startswith(("http://", "https://")) and not _CHAT_WEBHOOK.match(url)
+
 
 def label_of(receiver: Receiver) -> str:
     url = receiver.url.get_secret_value()
@@ -28,7 +36,7 @@ def send(settings: Settings, receiver: Receiver, payload: bytes) -> None:
     url, content = receiver.url.get_secret_value(), msgspec.json.decode(payload)
     if url == KAFKA_RECEIVER:
         _to_kafka(settings, content["groupKey"], payload)
-    elif url.lower().startswith(("http://", "https://")):
+    elif is_plain_webhook(url):
         _to_webhook(url, receiver.secret.get_secret_value(), content["groupKey"], payload)
     else:
         _through_apprise(url, content)
