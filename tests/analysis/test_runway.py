@@ -1,9 +1,16 @@
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from stylestream import analysis
+from stylestream.codebook.codewords import CODEBOOK_FILE
 from stylestream.errors import UserError
-from stylestream.vision.heads import STYLES
+from stylestream.settings import Settings
+from stylestream.store.origin import Origin, settle_origin
+from stylestream.store.schema import open_store
+from stylestream.vision.heads import HEADS_FILE, STYLES
 from tests.analysis.worlds import LEANS, SEASONS, new_world
 
 # The paper's table 6: the model's mean and deviation, the experts', and t. Ten brands each.
@@ -20,6 +27,32 @@ def test_the_t_tests_give_the_papers_table():
     tests = [analysis.t_test(*moments, 10) for *moments, _ in TABLE_6.values()]
     assert [round(t, 3) for t, _ in tests] == [row[-1] for row in TABLE_6.values()]
     assert [p for _, p in tests] == pytest.approx([0.679, 0.167, 0.004, 0.447, 0], abs=0.003)
+
+
+def test_a_store_with_own_labels_gives_the_papers_figures_on_them(tmp_path):
+    shipped, own = Origin.from_folder(None), np.array(["evening wear", "goth", "sportive"])
+    heads = replace(
+        shipped.heads, own_labels=own, own_classifier=shipped.heads.style_classifier[:, :3]
+    )
+    Path(HEADS_FILE).write_bytes(heads.to_bytes())
+    Path(CODEBOOK_FILE).write_bytes(shipped.codebook.to_bytes())
+    with open_store(Settings(data="store"), create=True) as database:
+        settle_origin(database, Path())
+    with new_world(tmp_path / "store") as world:
+        for at, brand in enumerate("ABC"):
+            for season in SEASONS[:2]:
+                world.runway(brand, season, [[1, 0, 0, 0, 0, *np.roll([0.7, 0.2, 0.1], at)]] * 4)
+        store, labels = world.store, ["evening wear", "goth", "sportive (label)"]
+        pairs, placed = analysis.dependency(store), analysis.positioning(store)
+        usual = pairs[pairs["share"] == 1].set_index("first")["second"]
+        assert usual[labels].tolist() == [*labels[1:], labels[0]]
+        assert np.diag(placed[labels]) == pytest.approx([0.7] * 3)
+        assert analysis.seasons(store, brand="B")["share"][:3].tolist() == [0.1, 0.7, 0.2]
+        assert set(analysis.clusters(store)["style"]) == set(labels)
+        assert analysis.scale(store)["street"].min() == 1
+        for frame in (pairs, placed):
+            analysis.plot(frame, "plot.svg", store)
+            assert not {"street", "masculine"} & set(Path("plot.svg").read_text().split())
 
 
 def test_the_manifest_says_what_is_sportive_and_else_the_threshold(tmp_path):

@@ -23,7 +23,7 @@ _MOST = 60
 
 
 def positioning(store: Store, asked: Question) -> DataFrame:
-    wardrobes = Wardrobes(store, asked)
+    wardrobes = Wardrobes(store, asked, any_labels=True)
     means, variances = wardrobes.means("who")
     if len(means) < 3:
         raise TooLittleError(
@@ -38,13 +38,15 @@ def positioning(store: Store, asked: Question) -> DataFrame:
     left_out = f"{len(means) - _MOST} smaller ones are left out." * (len(means) > _MOST)
     note = f"Stress {fit['stress']:.3f}, and Tucker's congruence {fit['congruence']:.3f}."
     frame = frame.rename_axis(wardrobes.by).reset_index()
-    return answer(frame, f"Positioning by the {wardrobes.what}", note, alike, left_out, **fit)
+    title = f"Positioning by the {wardrobes.what}"
+    return answer(frame, title, note, alike, left_out, labels=wardrobes.labels, **fit)
 
 
 def positions(means: DataFrame, variances: DataFrame) -> tuple[DataFrame, dict[str, float]]:
-    styles = means[list(STYLES)]
+    styles = means[variances.columns]
     mixes = styles.to_numpy()
-    found = scaled_map(cdist(mixes, mixes), mixes @ np.array([_CORNERS[one] for one in STYLES]))
+    corners = np.array([_CORNERS[one] for one in STYLES])
+    found = scaled_map(cdist(mixes, mixes), mixes @ corners if tuple(styles) == STYLES else None)
     frame = DataFrame(found.points, means.index, ["x", "y"])
     frame["cluster"] = clusters(mixes, variances.to_numpy())
     return frame.join(styles), {"stress": found.stress, "congruence": found.congruence}

@@ -9,7 +9,6 @@ from stylestream.analysis.question import Question
 from stylestream.analysis.store import Store
 from stylestream.analysis.wardrobes import Wardrobes, with_intervals
 from stylestream.seasons import season_start
-from stylestream.vision.heads import STYLES
 
 
 def sportive(store: Store, asked: Question) -> DataFrame:
@@ -32,8 +31,8 @@ def sportive(store: Store, asked: Question) -> DataFrame:
 
 
 def dependency(store: Store, asked: Question) -> DataFrame:
-    wardrobes = Wardrobes(store, asked)
-    pairs = pd.MultiIndex.from_product([STYLES, STYLES], names=["first", "second"])
+    wardrobes = Wardrobes(store, asked, any_labels=True)
+    pairs = pd.MultiIndex.from_product([wardrobes.labels] * 2, names=["first", "second"])
     counts = (
         wardrobes.sums.groupby(["first", "second"])["outfits"].sum().reindex(pairs, fill_value=0)
     )
@@ -43,11 +42,12 @@ def dependency(store: Store, asked: Question) -> DataFrame:
     frame = frame.assign(
         **share_columns(frame["outfits"], frame["of"]), thin=frame["of"] < THIN_OUTFITS
     )
-    return answer(frame, f"The second style, given the first, of {wardrobes.what}")
+    title = f"The second style, given the first, of {wardrobes.what}"
+    return answer(frame, title, labels=wardrobes.labels)
 
 
 def seasons(store: Store, asked: Question) -> DataFrame:
-    wardrobes = Wardrobes(store, asked)
+    wardrobes = Wardrobes(store, asked, any_labels=True)
     frame = _in_calendar_order(with_intervals(*wardrobes.means("season")))
     return answer(frame, f"The style mix of {wardrobes.what}, by season")
 
@@ -56,10 +56,10 @@ def clusters(store: Store, asked: Question) -> DataFrame:
     """Of the series of mean probabilities over the seasons."""
     from stylestream.trends import positioning
 
-    wardrobes, of = Wardrobes(store, asked), asked.of or "styles"
+    wardrobes, of = Wardrobes(store, asked, any_labels=True), asked.of or "styles"
     means, variances = wardrobes.means(*(["who"] if of == "brands" else []), "season")
     frame = _in_calendar_order(with_intervals(means, variances))
-    points = means[list(STYLES)]
+    points = means[wardrobes.labels]
     if of == "brands":  # a season that a brand lacks is its own mean, and proves nothing
         points, variances = points.unstack(), variances.unstack().fillna(1)
         own = points.T.groupby(level=0).transform("mean").T

@@ -1,4 +1,4 @@
-"""The five styles' probabilities of the outfits that a question selects, by brand or by city."""
+"""The styles' probabilities of the outfits that a question selects, by brand or by city."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,16 +12,36 @@ from stylestream.analysis.answers import THIN_OUTFITS, TooLittleError, listed
 from stylestream.analysis.question import Question
 from stylestream.analysis.store import Store
 from stylestream.errors import UserError
+from stylestream.store.origin import stored_origin
 from stylestream.vision.heads import STYLES
 
 SPORTIVE_FROM = 0.2  # the sporty probability, where the manifest does not say: a fifth is no lean
-_SQUARES = [f"{style}_squared" for style in STYLES]
+# A label becomes a column, beside these.
+_COLUMNS = {"who", "season", "first", "second", "type", "outfits", "sportive", "told", "sums"}
+_COLUMNS |= {"brand", "city", "x", "y", "cluster", "thin", "below"}
 
 
 @dataclass
 class Wardrobes:
     store: Store
     asked: Question
+    any_labels: bool = False  # the user's own, if the store's heads have them, in place of the five
+
+    @cached_property
+    def _own_labels(self) -> list[str]:
+        def read() -> list[str]:
+            origin = stored_origin(self.store.database, None)
+            return origin.heads.own_labels.tolist() if origin else []
+
+        return self.store.shared("own labels", read) if self.any_labels else []
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return [f"{one} (label)" if one in _COLUMNS else one for one in self._own_labels or STYLES]
+
+    @property
+    def _squares(self) -> list[str]:
+        return [f"{label} squared" for label in self.labels]
 
     @cached_property
     def by(self) -> str:
@@ -46,6 +66,7 @@ class Wardrobes:
             "end": asked.end,
             "sportive": asked.sportive,
             "threshold": self.threshold,
+            "own": self._own_labels,
         }
 
     @property
@@ -67,27 +88,31 @@ class Wardrobes:
     @cached_property
     def sums(self) -> DataFrame:
         """For each brand or city (`who`), season, first and second style, and type."""
-        frame = self.frame("style_sums")
-        frame[[*STYLES, *_SQUARES]] = np.array(frame.pop("sums").tolist())
+        frame = self.frame("style_sums", labels=self.labels)
+        sums = DataFrame(frame.pop("sums").tolist(), columns=[*self.labels, *self._squares])
+        frame = frame.join(sums)
         # A brand that a manifest spells in two ways is one.
         frame["who"] = frame.groupby(frame["who"].str.casefold())["who"].transform("min")
         return frame
 
     def means(self, *keys: str) -> tuple[DataFrame, DataFrame]:
         """The mean of each style with the number of `outfits`, and those means' variances."""
-        sums = self.sums.groupby(list(keys))[["outfits", *STYLES, *_SQUARES]].sum()
-        count, plain = sums["outfits"].to_numpy()[:, None], sums[list(STYLES)]
-        scatter = sums[_SQUARES].to_numpy() - plain**2 / count
+        sums = self.sums.groupby(list(keys))[["outfits", *self.labels, *self._squares]].sum()
+        count, plain = sums["outfits"].to_numpy()[:, None], sums[self.labels]
+        squares = sums[self._squares]
+        scatter = squares.to_numpy() - plain**2 / count
         # Three outfits' worth of the overall spread steadies that of a small group.
-        overall = sums[_SQUARES].sum().to_numpy() / count.sum() - (plain.sum() / count.sum()) ** 2
+        overall = squares.sum().to_numpy() / count.sum() - (plain.sum() / count.sum()) ** 2
         variances = (scatter + 3 * overall).clip(lower=0) / (count + 2) / count
         return (plain / count).assign(outfits=sums["outfits"]), variances
 
 
 def with_intervals(means: DataFrame, variances: DataFrame) -> DataFrame:
     """A row for each group and style."""
-    share = means[list(STYLES)].rename_axis(columns="style").stack().rename("share")
-    frame = share.reset_index().assign(outfits=means["outfits"].to_numpy().repeat(len(STYLES)))
+    share = means[variances.columns].rename_axis(columns="style").stack().rename("share")
+    frame = share.reset_index().assign(
+        outfits=means["outfits"].to_numpy().repeat(variances.shape[1])
+    )
     reach = special.stdtrit(frame["outfits"] + 2, 0.975) * np.sqrt(variances.to_numpy().ravel())
     frame.insert(frame.shape[1] - 1, "low", (frame["share"] - reach).clip(lower=0))
     frame.insert(frame.shape[1] - 1, "high", (frame["share"] + reach).clip(upper=1))

@@ -1,6 +1,7 @@
 """Heat maps, and things laid out on a plane."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -54,7 +55,7 @@ def perception(frame: DataFrame) -> Chart:
 
 
 def dependency(frame: DataFrame) -> Chart:
-    order = {"scale": {"domain": list(STYLES)}}
+    order = {"scale": {"domain": frame.attrs["labels"]}}
     return _heat(
         frame,
         category("first", "First style", **order),
@@ -115,12 +116,13 @@ def similarity(frame: DataFrame) -> Chart:
     return {"width": WIDTH - 100, "height": 380, "encoding": axes, "layer": layers}
 
 
-def _positions(frame: DataFrame, name: str, side: int) -> Chart:
+def _positions(frame: DataFrame, name: str, side: int, labels: Sequence[str] = STYLES) -> Chart:
+    turned = tuple(labels) == STYLES  # other labels give the axes no meaning
     reach = float(frame[["x", "y"]].abs().max(axis=None)) * 1.25 or 1
     scale = {"scale": {"domain": [-reach, reach], "nice": False}, "axis": {"tickCount": 5}}
     axes = {
-        "x": amount("x", "← masculine · feminine →", **scale),
-        "y": amount("y", "← aesthetic · comfort →", **scale),
+        "x": amount("x", "← masculine · feminine →" if turned else "MDS 1", **scale),
+        "y": amount("y", "← aesthetic · comfort →" if turned else "MDS 2", **scale),
     }
     colour = coloured("cluster", frame["cluster"], "Cluster")
     # Names that would collide go below their points, turn by turn.
@@ -129,7 +131,7 @@ def _positions(frame: DataFrame, name: str, side: int) -> Chart:
         mark("rule", {"x": {"datum": 0}}, color=INK, opacity=0.1),
         mark("rule", {"y": {"datum": 0}}, color=INK, opacity=0.1),
         mark(
-            "circle", axes | {"color": colour} | tooltip(name, shares=STYLES), size=170, opacity=1
+            "circle", axes | {"color": colour} | tooltip(name, shares=labels), size=170, opacity=1
         ),
         mark("text", axes | {"text": {"field": name}}, **_LABEL | {"dy": {"expr": "datum.below"}}),
     ]
@@ -154,7 +156,7 @@ def _crowded(frame: DataFrame, reach: float) -> list[int]:
 
 
 def positioning(frame: DataFrame) -> Chart:
-    return _positions(frame, frame.columns[0], 420)
+    return _positions(frame, frame.columns[0], 420, frame.attrs["labels"])
 
 
 def experts(frame: DataFrame) -> Chart:
