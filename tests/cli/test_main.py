@@ -22,6 +22,7 @@ def test_help_imports_nothing_heavy():
         (["run", "absent.csv"], "absent.csv is no file or folder"),
         (["run", "."], "there are no photos in"),
         (["sql", "SELECT 1"], "there is no store in"),
+        (["report", "-o", "a.PDF"], "name it a.html"),
         (["train", "absent.csv"], "No such file"),
     ],
 )

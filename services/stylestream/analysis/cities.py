@@ -64,7 +64,8 @@ def distinctive(store: Store, asked: Question) -> DataFrame:
     named = streets.named_cities
     rows = rows[rows["city"].isin(named)] if named else rows.head(_MOST_CITIES)
     if len(counts.rows) < 2 or rows.empty:
-        raise TooLittleError(f"this takes outfits{streets.where} and in another city{asked.when}")
+        where = f"{streets.where} and in another city" if named else " in two cities"
+        raise TooLittleError(f"this takes outfits{where}{asked.when}")
     if streets.level_for(rows["total"].median()) == "family":
         counts = streets.by_city("family", every_city=True)
     frames = []

@@ -56,4 +56,9 @@ def evaluate(
     what = "Classifiers compared" if repeats else "The models"
     title = f"{what} on {(labels or boxes or Path()).name}"
     caveat = "The folds share their training images, so the p-values are too small." * bool(repeats)
+    if settings.heads and examples and not repeats and not any(one.held_out for one in examples):
+        caveat = (
+            "If the heads were trained on these images, StyleNet's figures are too high: "
+            "set a test split aside, and train again."
+        )
     show(answer(DataFrame(figures).round(4), title, caveat, analysis="evaluate"), plot, form)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from stylestream.cli.stopping import stopping_gently
+from stylestream.errors import UserError
 from stylestream.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -44,6 +45,10 @@ def report(settings: Settings, output: Path, options: dict[str, Any]) -> None:
     from stylestream.store.schema import open_store
     from stylestream.web.report import report
 
+    if output.suffix.lower() in (".pdf", ".doc", ".docx", ".pptx", ".xlsx", ".csv", ".png"):
+        raise UserError(
+            f"a report is HTML: name it {output.stem}.html. A browser can print that to a PDF"
+        )
     with open_store(settings) as database:
         output.write_text(report(Store(database, settings), **options), encoding="utf-8")
     print(f"Wrote {output}")
