@@ -43,6 +43,7 @@ try_dashboard() {
 }
 
 try_route() {
+    trap 'echo "error: this failed: $BASH_COMMAND" >&2' ERR
     export HOME="$work/$1"
     mkdir -p "$HOME/drawings" && cd "$HOME"
     "${PYTHON:-python3}" -m venv venv
@@ -58,7 +59,7 @@ try_route() {
     if [ "$models" ]; then try_models; else try_import; fi
     stylestream sql "SELECT throwIf(count() = 0) FROM histograms" >/dev/null
     stylestream report -o report.html
-    grep -q '<svg' report.html
+    grep -q 'src="data:image/svg' report.html
     try_dashboard
     stylestream repository models
     test -f models/detector/config.pbtxt
@@ -86,6 +87,6 @@ export -f try_route try_models try_import try_dashboard
 cd "$work"
 for route in "$@"; do
     case $route in wheel | git) ;; *) echo "error: $route is neither wheel nor git" >&2 && exit 2 ;; esac
-    ${as_user[@]+"${as_user[@]}"} bash -euo pipefail -c "try_route $route"
+    ${as_user[@]+"${as_user[@]}"} bash -Eeuo pipefail -c "try_route $route"
     rm -rf "${work:?}/$route"
 done
