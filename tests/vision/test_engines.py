@@ -1,3 +1,7 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -45,3 +49,11 @@ def test_the_gpu_code_agrees_with_the_exported_models(on_cpu, device):
         assert ours.unit_xyxy == pytest.approx(theirs.unit_xyxy, abs=0.02)
         pair = descriptors_from([ours.outfit.descriptor, theirs.outfit.descriptor])
         assert np.dot(*unit_length(pair.astype(float))) > 0.93
+
+
+def test_the_gpu_benchmark_runs_on_a_cpu():
+    options = "--random-weights", "--device", "cpu", "--count", "2"
+    command = sys.executable, "-m", "benchmarks.gpu", *options
+    output = subprocess.check_output(command, cwd=Path(__file__).parents[2], text=True)
+    assert "lowest cosine with the CPU's: 1.0000" in output
+    assert "same alone as in a batch: True" in output

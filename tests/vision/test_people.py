@@ -15,7 +15,7 @@ def test_people_are_ranked_apart_and_inside_the_picture(scores, boxes):
     people = People.from_queries(scores, boxes, (640, 480)).certain()
     assert people.scores.tolist() == sorted(people.scores, reverse=True)
     assert people.scores[:1].tolist() == [best for best in [scores.max()] if best >= 0.8]
-    assert (np.triu(iou(people.xyxy, people.xyxy), 1) < 0.65).all()
+    assert (np.triu(iou(people.xyxy, people.xyxy), 1) < 0.6).all()
     for x0, y0, x1, y1 in (with_margin(box, (640, 480)) for box in people.xyxy):
         assert 0 <= x0 < x1 <= 640
         assert 0 <= y0 < y1 <= 480

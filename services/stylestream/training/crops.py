@@ -21,6 +21,7 @@ from stylestream.vision.regions import Region
 
 OWN_BACKDROP_VIEWS = 2
 _WIDEST_CROP = 224  # pixels; a wider image that is not tall like a person is a whole photo
+_HEIGHTS = (110, 400)  # pixels, of an augmented crop
 _SIDE = 0.18  # of a crop's width; this much on each side is mostly backdrop
 
 
@@ -49,7 +50,7 @@ def augmented(crop: Crop, view: int, random: np.random.Generator) -> Crop:
     """The same outfit with another box, light and resolution, and mirrored in odd views."""
     width, height = crop.xyxy[2] - crop.xyxy[0], crop.xyxy[3] - crop.xyxy[1]
     trim = random.uniform(0, (0.08, 0.04, 0.08, 0.1)) * (width, height, -width, -height)
-    shrunk = random.uniform(min(1, 130 / height), min(1, 400 / height))
+    shrunk = min(1, np.exp(random.uniform(*np.log(_HEIGHTS))) / height)
     size = max(1, round(width * shrunk)), max(1, round(height * shrunk))
     image = crop.picture.image.resize(size, box=tuple(crop.xyxy + trim))
     image = ImageEnhance.Brightness(image).enhance(random.uniform(0.8, 1.2))

@@ -3,20 +3,23 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
-from stylestream.arrays import Floats, Ints, unit_length
+from stylestream.arrays import Flags, Floats, Ints, unit_length
 from stylestream.events import DESCRIPTOR_SIZE
 from stylestream.training.compare_descriptors import compare_descriptors
 from stylestream.training.crops import embed_views
 from stylestream.training.figures import Figure
 from stylestream.training.labels import Example, label_set
+from stylestream.training.leakage import source_leakage
 from stylestream.vision.heads import Heads
 from stylestream.vision.models import Embedded, LocalModels
 
 _NEIGHBOURS = 20
+_CALIBRATION_BINS = 5
 _ALL = "all"
 
 log = logging.getLogger(__name__)
@@ -63,6 +66,8 @@ def figures_of(examples: Sequence[Example], embedded: Embedded, heads: Heads) ->
         yield Figure("balanced accuracy", source, float(np.mean(recalls)), count)
         for top in (1, 2, 3):
             yield Figure(f"paper's top-{top}", source, is_either[rows, :top].any(1).mean(), count)
+        error = calibration_error(styles[rows].max(axis=1), is_main[rows])
+        yield Figure("calibration error", source, error, count)
         yield Figure("usable outfits kept by the gate", source, passes[rows].mean(), count)
     if (dropped := ~passes[held_out & ~usable]).size:
         yield Figure("unusable crops dropped by the gate", _ALL, dropped.mean(), dropped.size)
@@ -73,6 +78,7 @@ def figures_of(examples: Sequence[Example], embedded: Embedded, heads: Heads) ->
         ballots = main[voters][_nearest(descriptors[voters], descriptors[tested])]
         votes = np.array([Counter(ballot).most_common(1)[0][0] for ballot in ballots.tolist()])
         yield Figure("vote of 20 nearest descriptors", _ALL, (votes == main[tested]).mean(), count)
+    yield from source_leakage(list(compress(examples, tested)), descriptors[tested])
     if count > 2 * _NEIGHBOURS:
         ours = _nearest(descriptors[tested, : DESCRIPTOR_SIZE // 2])
         by_trunk = {"class token": embedded.pooled[:, 0], "pooled features": features}
@@ -80,6 +86,12 @@ def figures_of(examples: Sequence[Example], embedded: Embedded, heads: Heads) ->
             theirs = _nearest(unit_length(vectors[tested]))
             kept = (theirs[:, :, None] == ours[:, None]).any(axis=2).mean()
             yield Figure(f"neighbours kept, by the trunk's {name}", _ALL, kept, count)
+
+
+def calibration_error(claimed: Floats, right: Flags) -> float:
+    """How far the top probability is from how often it is right, in five bins of equal size."""
+    bins = np.array_split(np.argsort(claimed), _CALIBRATION_BINS)
+    return float(sum(abs(claimed[rows].sum() - right[rows].sum()) for rows in bins) / len(right))
 
 
 def _nearest(pool: Floats, queries: Floats | None = None) -> Ints:

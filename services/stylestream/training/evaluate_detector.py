@@ -23,14 +23,14 @@ _MATCH_IOU = 0.5
 
 
 def evaluate_detector(engine: Engine, table: Path) -> list[Figure]:
-    truth = _read_boxes(table)
+    truth = read_boxes(table)
     paths = list(truth)
 
     def work(indices: list[int]) -> list[Floats]:
         counts = []
         for path in (paths[index] for index in indices):
             with readable(path):
-                image, original_wh = shrink(path)
+                image, original_wh = shrink(path, engine.preset.long_side)
             (people,) = detect(engine, [Picture(to_jpeg(image))])
             found = people.certain().xyxy * np.tile(np.divide(original_wh, image.size), 2)
             counts.append(match(np.reshape(truth[path], (-1, 4)), found, original_wh[1]))
@@ -56,7 +56,7 @@ def match(true: Floats, found: Floats, image_height: int) -> tuple[int, int, int
     return int(recalled.sum()), int(true_sized.sum()), int(right.sum()), int(found_sized.sum())
 
 
-def _read_boxes(table: Path) -> dict[Path, list[list[float]]]:
+def read_boxes(table: Path) -> dict[Path, list[list[float]]]:
     """A row with a file and no box stands for a photo with nobody in it."""
     boxes: dict[Path, list[list[float]]] = defaultdict(list)
     for line, cells, problem in Table(table, _COLUMNS, needs_one_of=["x0"]):

@@ -2,16 +2,21 @@
 
 import numpy as np
 import torch
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+from sklearn.model_selection import StratifiedKFold
 from torch import Tensor, nn
 
 from stylestream.arrays import Floats
+from stylestream.vision.heads import affine
 
 _EDGE_CUT = 0.03
 _NEIGHBOUR_WEIGHT = 0.2
 _HIDDEN = 256
 _STEPS = 300
-_WEIGHT_PENALTY = 3e-5
-_RARITY_POWER = 0.3  # rare labels count more, but not so much that common ones suffer
+_WEIGHT_PENALTY = 1e-5
+_RARITY_POWER = 0.4  # rare labels count more, but not so much that common ones suffer
+_CALIBRATION_FOLDS, _SHARPNESS_RANGE = 4, (0.4, 2.0)
 
 
 def label_graph(targets: Floats) -> Floats:
@@ -60,6 +65,19 @@ def train_mlgcn(views: Floats, targets: Floats) -> Floats:
     return _trained(
         LabelGcn(label_graph(targets), embeddings, features.shape[1]), features, wanted, 0.01
     )
+
+
+def train_calibrated(views: Floats, targets: Floats, seed: int) -> Floats:
+    """As `train_mlgcn`, scaled so that its probabilities hold on unseen images."""
+    main, logits = targets.argmax(axis=1), np.zeros(targets.shape)
+    folds = StratifiedKFold(_CALIBRATION_FOLDS, shuffle=True, random_state=seed)
+    for rest, held_out in folds.split(main, main):
+        logits[held_out] = affine(views[0, held_out], train_mlgcn(views[:, rest], targets[rest]))
+
+    def surprise(sharpness: float) -> float:
+        return float(-log_softmax(sharpness * logits, axis=1)[np.arange(len(main)), main].mean())
+
+    return train_mlgcn(views, targets) * float(minimize_scalar(surprise, bounds=_SHARPNESS_RANGE).x)
 
 
 def train_linear(views: Floats, targets: Floats) -> Floats:

@@ -21,7 +21,7 @@ _CLASSIFICATION_WEIGHT = 0.1
 _LABEL_WEIGHT = 0.25  # in choosing triplets, beside the trunk's features at one
 # Of the class token, the upper and the lower garments. The class token knows the whole figure,
 # but also the backdrop and the pose.
-_PART_WEIGHTS = (2.0, 1.0, 1.0)
+_PART_WEIGHTS = (4.0, 1.0, 1.0)
 
 
 class StyleNetWeights(NamedTuple):

@@ -15,7 +15,8 @@ from stylestream.errors import UserError
 from stylestream.training.crops import OWN_BACKDROP_VIEWS, embed_views
 from stylestream.training.gate import MIN_UNUSABLE, train_gate
 from stylestream.training.labels import Example, label_set, soft_targets
-from stylestream.training.mlgcn import train_mlgcn
+from stylestream.training.leakage import source_remover
+from stylestream.training.mlgcn import train_calibrated
 from stylestream.training.projection import principal_axes, train_colour_pca
 from stylestream.training.region_probe import train_region_probe
 from stylestream.training.stylenet import SIZE, train_stylenet
@@ -25,7 +26,7 @@ from stylestream.vision.models import Embedded
 from stylestream.vision.weights import SHIPPED
 
 _VIEWS = 4
-_BACKDROP_AXES = 8
+_BACKDROP_AXES = 3
 _CODEWORDS = 128
 _OUTFITS_PER_CODEWORD = 5
 
@@ -89,7 +90,8 @@ def fit_heads(
     torch.manual_seed(seed)
     labels = label_set(examples)
     usable = np.array([example.usable for example in examples])
-    targets = soft_targets([example for example in examples if example.usable], labels)
+    outfits = [example for example in examples if example.usable]
+    targets = soft_targets(outfits, labels)
     features = np.stack([base.standardise(view.pooled) for view in views])
 
     # Swapped backdrops help the classifier, but cost StyleNet too many of the trunk's neighbours.
@@ -101,13 +103,17 @@ def fit_heads(
         stylenet_output=stylenet.output,
         colour_pca=train_colour_pca(np.vstack([view.histograms[usable] for view in views]), SIZE),
     )
+    remover = source_remover(outfits, heads.stylenet(features[0, usable]))
+    heads = replace(
+        heads, stylenet_direct=stylenet.direct @ remover, stylenet_output=stylenet.output @ remover
+    )
     moved = heads.stylenet(features[OWN_BACKDROP_VIEWS:]) - heads.stylenet(features[0])
     axes = principal_axes(np.concatenate(moved[:, usable]), _BACKDROP_AXES)
     heads = replace(heads, backdrop_axes=axes.astype(np.float32))
     if _teaches_gate(examples):
         sources = [example.source for example in examples]
         heads = replace(heads, gate=train_gate(features, usable, sources, seed))
-    classifier = train_mlgcn(features[:, usable], targets)
+    classifier = train_calibrated(features[:, usable], targets, seed)
     if labels == list(STYLES):
         return replace(heads, style_classifier=classifier)
     return replace(heads, own_labels=np.array(labels), own_classifier=classifier)

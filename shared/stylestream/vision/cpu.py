@@ -24,7 +24,7 @@ from stylestream.vision import weights
 from stylestream.vision.colour import SAMPLED
 from stylestream.vision.pictures import CROP_WH, Crop, Picture, detector_input_wh
 
-_EXPORT_FORMAT = 4  # raise it when the code or the detector's tuning would give another model
+_EXPORT_FORMAT = 4  # raise it when export.py or what it imports would give another model
 
 log = logging.getLogger(__name__)
 
@@ -102,8 +102,10 @@ def _exported(kind: str, role: str, source: str, cache: Path) -> Path:
     local = Path(source).expanduser()
     files = sorted(local.resolve().iterdir()) if local.is_dir() else []
     identity = [(str(one), one.stat().st_size, one.stat().st_mtime_ns) for one in files] or source
-    key = hashlib.sha256(repr((identity, _EXPORT_FORMAT, ov.__version__)).encode()).hexdigest()
-    folder = cache / f"{kind}-{key[:16]}"
+    key = hashlib.sha256(repr((identity, _EXPORT_FORMAT, ov.__version__)).encode())
+    if tuning := weights.TUNINGS.get(kind):
+        key.update(tuning.read_bytes())
+    folder = cache / f"{kind}-{key.hexdigest()[:16]}"
     if not folder.exists():
         cache.mkdir(parents=True, exist_ok=True)
         with FileLock(cache / f"{role}.lock"):

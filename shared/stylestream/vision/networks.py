@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from stylestream.errors import UserError
 from stylestream.vision.pictures import PATCH
 from stylestream.vision.small_detr import Backbone, Finder
-from stylestream.vision.weights import DETECTOR_TUNING, fingerprint
+from stylestream.vision.weights import TUNINGS, fingerprint
 
 # Only these weights were measured, so only they are tuned or quantised.
 STOCK_DETR = "c1e0cd0e0264ae46"
@@ -61,7 +61,7 @@ class Detector(nn.Module):
         self.is_tuned = tuned and self.is_stock
         if self.is_tuned:
             finder = Finder(self.model, self.person)
-            finder.apply_tuning(load_file(DETECTOR_TUNING))
+            finder.apply_tuning(load_file(TUNINGS["tuned-detector"]))
             self.model = nn.Sequential(Backbone(self.model), finder)
         self.eval().requires_grad_(False)
 

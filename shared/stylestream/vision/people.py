@@ -8,7 +8,7 @@ from stylestream.arrays import Flags, Floats
 
 PERSON_SCORE = 0.8
 MAYBE_PERSON_SCORE = 0.3  # enough to blur a head, not to count an outfit
-_SAME_PERSON_IOU = 0.65
+_SAME_PERSON_IOU = 0.6
 _CROP_MARGIN = 0.04
 
 

@@ -35,7 +35,7 @@ class Finder(nn.Module):
         self.encoder, self.decoder = detr.model.encoder.layers, detr.model.decoder.layers[:layers]
         self.queries = nn.Parameter(detr.model.query_position_embeddings.weight.detach())
         self.norm, self.boxes = detr.model.decoder.layernorm, detr.bbox_predictor
-        self.classes, self._person = detr.class_labels_classifier, person
+        self.classes, self.person = detr.class_labels_classifier, person
 
     def forward(self, grid: Tensor) -> tuple[Tensor, Tensor]:
         cells, places = grid.flatten(2).transpose(1, 2), _places(grid)
@@ -46,7 +46,7 @@ class Finder(nn.Module):
         for layer in self.decoder:
             found = layer(found, None, places, queries, cells, None)
         found = self.norm(found)
-        logits, at = self.classes(found).float(), self._person
+        logits, at = self.classes(found).float(), self.person
         others = torch.cat([logits[..., :at], logits[..., at + 1 :]], dim=-1).logsumexp(-1)
         centre, size = self.boxes(found).float().sigmoid().split(2, dim=-1)
         return logits[..., at] - others, torch.cat([centre - size / 2, centre + size / 2], dim=-1)

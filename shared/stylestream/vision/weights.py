@@ -6,7 +6,7 @@ from pathlib import Path
 from stylestream.errors import UserError
 
 SHIPPED = Path(__file__).parents[1] / "pretrained"
-DETECTOR_TUNING = SHIPPED / "detector.safetensors"
+TUNINGS = {"tuned-detector": SHIPPED / "detector.safetensors"}
 
 
 def locate(source: str, role: str) -> Path:

@@ -25,7 +25,7 @@ from stylestream.vision.pictures import detector_input_wh, tuned_input_wh
 from stylestream.vision.small_detr import Backbone, Finder
 
 _TEACHER_SIZE, _TEACHER_LAYERS = 512, 6
-_SCENES, _EPOCHS = 4800, 3
+_SCENES, _EPOCHS = 4800, 2
 
 
 def tune(paths: list[Path], detector: Detector, backbone: Network) -> dict[str, torch.Tensor]:

@@ -20,6 +20,8 @@ from stylestream.vision.small_detr import DOWN, UP, Finder
 _RANK, _QUERIES, _BATCH, _RATE = 16, 40, 12, 6e-4
 _NOBODY_WEIGHT = 0.25
 _SCENES_FOR_QUERIES = 600
+# Recall and precision balance at a score of 0.63. This moves it to the stock detector's 0.8.
+_LOGIT_SHIFT = 0.85
 
 
 class Lesson(NamedTuple):
@@ -66,6 +68,7 @@ def fit(finder: Finder, lessons: Sequence[Lesson], epochs: int, seed: int) -> di
             optimiser.step()
             schedule.step()
             advance(1)
+    tuned["classes.bias"].data[finder.person] += _LOGIT_SHIFT
     return {name: parameter.detach().half() for name, parameter in tuned.items()}
 
 

@@ -40,7 +40,7 @@ def compose(
     scene, targets = Image.new("RGB", size_wh), []
     cell_wh = size_wh[0] // columns, size_wh[1] // rows
     for row, column in product(range(rows), range(columns)):
-        photo = photos[random.integers(len(photos))]
+        photo = photos[int(random.integers(len(photos)))]
         part, (xyxy, sure) = _part_of(photo, aspect * rows / columns, cell_wh, random)
         scene.paste(part, (column * cell_wh[0], row * cell_wh[1]))
         targets.append(((xyxy + (column, row) * 2) / ((columns, rows) * 2), sure))
