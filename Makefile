@@ -32,7 +32,4 @@ lint: install
 	$(BIN)/lint-imports
 
 bench: install
-	$(BIN)/python -m benchmarks.embedded $(MANIFEST) $(if $(BASELINE),--baseline $(BASELINE))
-	$(BIN)/python -m benchmarks.feeds $(MANIFEST)
-	$(BIN)/python -m benchmarks.cluster $(MANIFEST)
-	$(BIN)/python -m benchmarks.codebook
+	$(BIN)/python -m benchmarks $(MANIFEST) $(if $(BASELINE),--baseline $(BASELINE)) $(BENCH_FLAGS)

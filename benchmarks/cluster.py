@@ -1,4 +1,4 @@
-"""Times the cluster on one machine, on real Kafka and real Triton.
+"""The cluster's latency, and each worker alone, on real Kafka and real Triton.
 
 python -m benchmarks.cluster MANIFEST [--backlog PHOTOS]
 """
@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import psutil
@@ -19,7 +20,6 @@ from more_itertools import chunked
 from msgspec.structs import replace
 
 from benchmarks import THUMBNAIL_BYTES
-from benchmarks.processes import STYLESTREAM, timed
 from infra.stack.kafka import kafka
 from infra.stack.processes import HOST, Service, free_port
 from infra.stack.triton import triton
@@ -37,8 +37,19 @@ from stylestream.store.schema import open_store
 from stylestream.vision.heads import Heads
 from stylestream.vision.weights import SHIPPED
 
-_PACED_PHOTOS = 200
+_PACED_PHOTOS, _PACE = 200, 5.0  # a second
 _STORED_PHOTOS = 600_000
+
+
+@contextmanager
+def servers(folder: Path) -> Iterator[Service]:
+    """Kafka and Triton, named in the environment meanwhile. Gives Triton."""
+    ports = free_port(), free_port()
+    named = {"STYLESTREAM_KAFKA": ports[0], "STYLESTREAM_TRITON_URL": ports[1]}
+    with kafka(folder, ports[0]) as broker, triton(folder, ports[1]) as models:
+        broker.wait_until_ready(), models.wait_until_ready()
+        with patch.dict(os.environ, {name: f"{HOST}:{port}" for name, port in named.items()}):
+            yield models
 
 
 @contextmanager
@@ -65,19 +76,6 @@ def drain(broker: Broker, group: Group, service: Service) -> tuple[float, list[i
         time.sleep(0.25)
     peaks = [int(part.max(initial=0)) for part in np.array_split(np.array(memory), 4)]
     return time.perf_counter() - started, peaks
-
-
-def throughput(folder: Path, manifest: Path, count: int) -> float:
-    alone = timed(STYLESTREAM, "run", manifest, "--data", folder / "embedded", "--triton", "")
-    embedded = count / alone.seconds
-    with cluster(folder, "throughput") as (broker, start):
-        store, vision = start("store"), start("vision")
-        seconds = timed(STYLESTREAM, "produce", manifest).seconds
-        print(f"produce, beside the workers: {count / seconds:.0f} photos/s")
-        seconds += drain(broker, "vision", vision)[0] + drain(broker, "store", store)[0]
-    rate = count / seconds
-    print(f"cluster: {rate:.2f} photos/s, {rate / embedded:.2f} of embedded ({embedded:.2f})")
-    return rate
 
 
 def latency(folder: Path, photos: Sequence[Photo], rate: float) -> None:
@@ -152,7 +150,7 @@ def without_models(folder: Path, service: Service) -> Service:
 
 
 def main() -> None:
-    parts = ("throughput", "vision", "store")
+    parts = ("latency", "vision", "store")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("manifest", type=Path)
     parser.add_argument("--backlog", type=int, default=50_000)
@@ -162,16 +160,9 @@ def main() -> None:
     offers = admission.identify_all(Manifest(arguments.manifest, None).offers(Marks()))
     admitted = (admission.admit(one) for one in offers if not isinstance(one, Reject))
     photos = [one for one in admitted if isinstance(one, Photo)]
-    ports = free_port(), free_port()
-    with tempfile.TemporaryDirectory() as name, ExitStack() as running:
-        folder = Path(name)
-        running.enter_context(kafka(folder, ports[0])).wait_until_ready()
-        models = running.enter_context(triton(folder, ports[1])).wait_until_ready()
-        os.environ["STYLESTREAM_KAFKA"] = f"{HOST}:{ports[0]}"
-        os.environ["STYLESTREAM_TRITON_URL"] = f"{HOST}:{ports[1]}"
-        if "throughput" in arguments.only:
-            rate = throughput(folder, arguments.manifest, len(photos))
-            latency(folder, photos[:_PACED_PHOTOS], rate / 2)
+    with tempfile.TemporaryDirectory() as name, servers(folder := Path(name)) as models:
+        if "latency" in arguments.only:
+            latency(folder, photos[:_PACED_PHOTOS], _PACE)
         if "vision" in arguments.only:
             models.stop()
             without_models(folder, models)

@@ -1,6 +1,6 @@
 """Checks the GPU path against the CPU's arithmetic, and times it.
 
-    python -m benchmarks.gpu [--photos FOLDER] [--random-weights]
+    python -m benchmarks.gpu [--photos FOLDER] [--random-weights] [--device cpu]
 
 With random weights the real architectures run without a download. They find nobody, so the
 middle of every photo is described as one outfit, with real weights too.
@@ -22,15 +22,16 @@ from PIL import Image
 from benchmarks.random_weights import write_random_weights
 from stylestream.arrays import unit_length
 from stylestream.demo.drawing import Look, draw_street
+from stylestream.presets import FAST
 from stylestream.threads import in_order
+from stylestream.vision import networks
 from stylestream.vision.gpu import GpuEngine
 from stylestream.vision.heads import Heads, descriptors_from
 from stylestream.vision.models import LocalModels, Outfit, Scene, embed
 from stylestream.vision.pictures import Crop, Picture, to_jpeg
-from stylestream.vision.weights import SHIPPED
+from stylestream.vision.weights import SHIPPED, fingerprint
 
 _COMPARED = 24
-_TIMED = 6000
 
 
 def middle(picture: Picture) -> tuple[int, int, int, int]:
@@ -71,14 +72,17 @@ def compare(gpu: LocalModels, cpu: LocalModels, jpegs: Sequence[bytes]) -> None:
 
 
 def rate(
-    work: Callable[[LocalModels, Sequence[bytes]], object], models: LocalModels, jpegs: list[bytes]
+    work: Callable[[LocalModels, Sequence[bytes]], object],
+    models: LocalModels,
+    jpegs: list[bytes],
+    count: int,
 ) -> float:
-    batches = list(chunked(islice(cycle(jpegs), _TIMED), models.batch_size))
-    work(models, jpegs)  # captures a graph for each shape
+    batches = list(chunked(islice(cycle(jpegs), count), models.batch_size))
+    work(models, jpegs[:count])  # captures a graph for each shape
     started = time.perf_counter()
     for _ in in_order(lambda batch: work(models, batch), batches, models.concurrency):
         pass
-    return _TIMED / (time.perf_counter() - started)
+    return count / (time.perf_counter() - started)
 
 
 def photos_from(folder: Path | None) -> list[bytes]:
@@ -92,19 +96,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--photos", type=Path, help="a folder of JPEGs; drawings if not given")
     parser.add_argument("--random-weights", action="store_true")
+    parser.add_argument("--device", default="cuda", help="cpu tries this command without a GPU")
+    parser.add_argument("--count", type=int, default=6000, help="of photos to time")
     arguments = parser.parse_args()
+    count = arguments.count
     jpegs, heads = photos_from(arguments.photos), Heads.from_folder(SHIPPED)
     with tempfile.TemporaryDirectory() as folder:
         detector, trunk = "facebook/detr-resnet-50", "facebook/dinov2-small"
         if arguments.random_weights:
             detector, trunk = write_random_weights(Path(folder))
-        engines = [GpuEngine(detector, trunk, 368, device) for device in ("cuda", "cpu")]
-    heads = replace(heads, trunk=np.array(engines[0].trunk_fingerprint))
-    gpu, cpu = (LocalModels(engine, heads) for engine in engines)
-    print(torch.cuda.get_device_name())
-    compare(gpu, cpu, jpegs[:_COMPARED])
-    print(f"JPEG bytes to descriptors: {rate(to_descriptors, gpu, jpegs):.0f} photos/s")
-    print(f"the same with thumbnails: {rate(outfits_in, gpu, jpegs):.0f} photos/s")
+            networks.STOCK_DETR = fingerprint(Path(detector))  # so that it is cut like the real one
+        engines = [GpuEngine(detector, trunk, FAST, one) for one in (arguments.device, "cpu")]
+        heads = replace(heads, trunk=np.array(engines[0].trunk_fingerprint))
+        gpu, cpu = (LocalModels(engine, heads) for engine in engines)
+        print("No GPU" if arguments.device == "cpu" else torch.cuda.get_device_name())
+        compare(gpu, cpu, jpegs[: min(_COMPARED, count)])
+        print(f"JPEG bytes to descriptors: {rate(to_descriptors, gpu, jpegs, count):.0f} photos/s")
+        print(f"the same with thumbnails: {rate(outfits_in, gpu, jpegs, count):.0f} photos/s")
 
 
 if __name__ == "__main__":

@@ -12,8 +12,8 @@ STYLESTREAM = Path(sys.executable).with_name("stylestream")
 
 class Timed(NamedTuple):
     seconds: float
-    peak_mb: float
-    output: str
+    peak_mb: float = 0
+    output: str = ""
 
 
 def timed(*command: object, may_fail: bool = False) -> Timed:

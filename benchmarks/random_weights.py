@@ -10,12 +10,12 @@ _PREPROCESSOR = {"image_mean": [0.485, 0.456, 0.406], "image_std": [0.229, 0.224
 
 
 def write_random_weights(folder: Path) -> tuple[str, str]:
-    """The folders of a DETR ResNet-50 with the four decoder layers we run, and of DINOv2-small."""
+    """The folders of a DETR with a ResNet-50, and of DINOv2-small."""
     torch.manual_seed(0)
     detr = transformers.AutoConfig.for_model(
         "detr",
-        backbone_config=transformers.AutoConfig.for_model("resnet", out_features=["stage4"]),
-        decoder_layers=4,
+        backbone="resnet50",  # timm's, as in the published model
+        use_pretrained_backbone=False,
         id2label={index: "person" if index == 1 else str(index) for index in range(91)},
     )
     dino = transformers.AutoConfig.for_model(
