@@ -96,7 +96,7 @@ def test_a_kind_made_four_times_as_common_raises_an_alert_that_shows_it(stream, 
 
 def test_a_kind_left_out_of_the_codebook_raises_a_novel_alert(stream, outfits):
     street = Street(stream)
-    known = [one for one in outfits if one[0] != "sexy"]
+    known = [one for one in outfits if one[0] != "sporty"]
     for month in MONTHS:
         street.show(known[month - 1 :: len(MONTHS)], "Paris", month)
     catch_up(stream.database)
@@ -105,10 +105,10 @@ def test_a_kind_left_out_of_the_codebook_raises_a_novel_alert(stream, outfits):
     )
     assert street.alerts() == []
 
-    street.show([one for one in outfits if one[0] == "sexy"], "Paris", 6)
+    street.show([one for one in outfits if one[0] == "sporty"], "Paris", 6)
     novel = [one for one in street.alerts() if one.kind == "novel"]
     assert {(one.window_start.month, one.state) for one in novel} == {(6, "firing")}
-    assert street.share_showing("sexy", novel) >= 0.7
+    assert street.share_showing("sporty", novel) >= 0.7
     assert_coded_exactly(stream.database)
     assert street.alerts() == []
     query = (

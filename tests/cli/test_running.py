@@ -46,7 +46,7 @@ def test_real_photos_become_histograms_and_ftds(clean):
 
 def test_a_second_run_changes_nothing_and_runs_no_model(clean, tmp_path, monkeypatch, capsys):
     shutil.copytree(clean.data, tmp_path / "data", symlinks=True)
-    monkeypatch.setattr(cpu._Network, "__call__", lambda *_: pytest.fail("a model ran"))
+    monkeypatch.setattr(cpu.Network, "__call__", lambda *_: pytest.fail("a model ran"))
     running.run(
         Settings(data=tmp_path / "data", device="cpu"), Request((str(clean.manifest),)), Mode()
     )

@@ -27,12 +27,14 @@ def test_the_shipped_models_reach_their_figures(data):
     floors = {
         "detector recall": 0.89,
         "detector precision": 0.87,
-        "main-style accuracy": 0.69,
-        "paper's top-1": 0.85,
+        "main-style accuracy": 0.73,
+        "paper's top-1": 0.88,
         "vote of 20 nearest descriptors": 0.64,
         "neighbours kept, by the trunk's class token": 0.5,
     }
     assert {name: overall[name] for name, floor in floors.items() if overall[name] < floor} == {}
+    assert overall["calibration error"] < 0.04
+    assert overall["source told by a linear probe"] < 0.78
     assert min(row["value"] for row in rows if row["measure"].startswith("usable")) >= 0.95
 
 
@@ -49,6 +51,9 @@ def test_own_labels_train_alike_for_a_seed_and_reach_the_store(data, tmp_path):
     for file in (tmp_path / "first").iterdir():
         assert file.read_bytes() == (tmp_path / "second" / file.name).read_bytes()
     assert records("evaluate", "labels.csv", "--heads", "first")[0]["value"] >= 0.8
+    unsplit = (tmp_path / "labels.csv").read_text().replace(";test", ";train")
+    (tmp_path / "unsplit.csv").write_text(unsplit)
+    assert "flatter" in stylestream("evaluate", "unsplit.csv", "--heads", "first", status=1)
 
     stylestream("run", some_of_the_photos(data, tmp_path / "manifest.csv", 8), "--heads", "first")
     sighting, *_ = records("sql", "SELECT * FROM sightings")

@@ -12,7 +12,7 @@ from stylestream.errors import UserError
 from stylestream.settings import Settings
 from stylestream.training.evaluate import evaluate_heads
 from stylestream.training.evaluate_detector import evaluate_detector
-from stylestream.training.labels import read_examples
+from stylestream.training.labels import Example, read_examples
 from stylestream.vision.engines import open_engine
 from stylestream.vision.heads import Heads
 from stylestream.vision.models import LocalModels
@@ -27,6 +27,15 @@ def train(settings: Settings, labels: Path, output: Path, seed: int, from_scratc
     folder = shlex.quote(str(output))
     print(f"Wrote {folder}. To use it, fill a new store:")
     print(f"  stylestream run SOURCE --heads {folder} --data NEW_FOLDER")
+
+
+def _refuse_training_images(examples: list[Example], heads: Heads) -> None:
+    same_labels = {one.main for one in examples if one.usable} <= set(heads.style_names)
+    if same_labels and not any(one.held_out for one in examples):
+        raise UserError(
+            "these heads may have learned these images, which would flatter them: mark the images "
+            "that `train` did not see as test, in a column split or a folder named test"
+        )
 
 
 def evaluate(
@@ -52,13 +61,10 @@ def evaluate(
 
             figures += compare_models(models, examples, repeats)
         else:
+            if settings.heads:
+                _refuse_training_images(examples, models.heads)
             figures += evaluate_heads(models, examples)
     what = "Classifiers compared" if repeats else "The models"
     title = f"{what} on {(labels or boxes or Path()).name}"
     caveat = "The folds share their training images, so the p-values are too small." * bool(repeats)
-    if settings.heads and examples and not repeats and not any(one.held_out for one in examples):
-        caveat = (
-            "If the heads were trained on these images, StyleNet's figures are too high: "
-            "set a test split aside, and train again."
-        )
     show(answer(DataFrame(figures).round(4), title, caveat, analysis="evaluate"), plot, form)

@@ -13,8 +13,8 @@ _SEED_NEIGHBOURS = 8
 _SEEDS_TRIED = 8
 _REPOST = 0.3  # of the usual squared distance to a codeword: nearer outfits are one picture
 # How much nearer its own centre must bring a group, in the usual squared distance to a codeword.
-# Outfits of kinds that the codebook was trained on reached 0.10, with 32 to 128 codewords.
-_LEAST_GAIN = 0.15
+# Outfits of kinds that the codebook was trained on reached 0.08, with 32 or 64 codewords.
+_LEAST_GAIN = 0.12
 
 
 class Group(NamedTuple):
