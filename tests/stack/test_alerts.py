@@ -31,7 +31,7 @@ def test_a_rise_on_the_sightings_topic_comes_out_on_the_alerts_topic(cluster):
     notification = json.loads(message.value())
     assert notification["groupKey"] == message.key().decode()
     assert notification["commonLabels"]["codeword"] == "7"
-    assert metric(alerts, "stylestream_alerts_total") >= 1
+    wait_until(lambda: metric(alerts, "stylestream_alerts_total") >= 1)  # counted after sending
     assert page(alerts, "/health").status == 200
     alerts.stop()
     assert alerts.process.returncode == 0

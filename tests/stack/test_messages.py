@@ -77,7 +77,7 @@ def test_garbage_and_oversized_messages_among_good_ones(cluster, clean):
         Outgoing("photos", b'{"version": 1, "url": "file:///photo.jpg"}'),
         photo_message(replace(good, facts=facts(2), jpeg=good.jpeg[:900])),
         photo_message(replace(good, facts=facts(3), jpeg=b"")),
-        photo_message(replace(good, facts=facts(4), jpeg=to_jpeg(blotches(1, (2000, 20))))),
+        photo_message(replace(good, facts=facts(4), jpeg=to_jpeg(blotches(1, (2100, 20))))),
         Outgoing("sightings", msgspec.msgpack.encode({"version": 1, "photos": [7]})),
         Outgoing("rejects", b"not JSON"),
     )
