@@ -1,11 +1,13 @@
 import stat
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from stylestream.settings import Settings
 from stylestream.store.schema import open_store
+from tests.commands import wait_until
 
 HOLDER = """
 import sys
@@ -28,3 +30,14 @@ def test_a_visitor_uses_a_private_socket_and_takes_over_when_the_holder_dies(tmp
             holder.kill()
             holder.wait()
             assert database.rows("SELECT city FROM cities") == [("Åre",)]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="counts the open files in /proc")
+def test_a_burst_of_threads_leaves_no_files_open(tmp_path):
+    with open_store(Settings(data=tmp_path / "data"), create=True) as database:
+        before = len(list(Path("/proc/self/fd").iterdir()))
+        database.rows(
+            "SELECT sum(sleepEachRow(0.01)) FROM numbers_mt(2000) "
+            "SETTINGS max_threads = 100, max_block_size = 10"
+        )
+        wait_until(lambda: len(list(Path("/proc/self/fd").iterdir())) < before + 70, seconds=10)

@@ -22,6 +22,8 @@ SOCKET = "store.sock"
 _LONGEST_SOCKET_PATH = 100  # bytes; macOS allows 104 and Linux 108
 _PATIENCE_SECONDS = 120
 _LEAST_FREE_BYTES = 2**20
+# ClickHouse would keep 1,000 idle threads, and on Linux each holds three open files.
+_ENGINE_OPTIONS = {"max_thread_pool_free_size": 16}
 
 
 def connect_embedded(folder: Path, deadline: int, resources: ExitStack) -> Client:
@@ -44,7 +46,9 @@ def _hold(folder: Path, resources: ExitStack) -> Client:
     if shutil.disk_usage(folder).free < _LEAST_FREE_BYTES:  # ClickHouse's error would not say so
         raise OutageError(FULL_DISK)
     engine = str(folder / "clickhouse")
-    client = clickhouse_connect.get_client(interface="chdb", path=engine, settings=SESSION)
+    client = clickhouse_connect.get_client(
+        interface="chdb", path=engine, settings=SESSION, chdb_options=_ENGINE_OPTIONS
+    )
     resources.callback(client.close)
     client.raw_query(f"CREATE DATABASE IF NOT EXISTS {DATABASE}")
     client.database = DATABASE
