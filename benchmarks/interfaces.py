@@ -33,10 +33,10 @@ _ON_A_STORE = (
     "forecast --city Paris --horizon 12",
     "report --city Paris -o {scratch}/report.html",
     "codebook list",
-    "export sightings --city Paris -o {scratch}/paris.parquet",
+    "export sightings --since 2024-12-01 -o {scratch}/month.parquet",
     "backup {scratch}/backup",
     "restore {scratch}/backup --data {scratch}/restored",
-    "import {scratch}/paris.parquet --data {scratch}/imported",
+    "import {scratch}/month.parquet --data {scratch}/imported",
     "forget --photographer nobody",
 )
 _PATHS = "/api/alerts", "/api/movers?city=Paris", "/api/history?style=10500", "/api/similarity"

@@ -41,6 +41,12 @@ def test_a_photos_rows_stay_sightings_and_a_renamed_file_counts_once(take, datab
     ]
 
 
+@pytest.mark.parametrize("nothing", ["[]", str([0.0] * 256)], ids=["empty", "zeros"])
+def test_an_exported_row_without_a_descriptor_keeps_its_codeword(take, nothing):
+    text = f'photo_id,city,taken_at,codeword,descriptor\n1,Paris,2024-03-01,5,"{nothing}"\n'
+    assert [row[:5] for row in take(text)] == [(2, "Paris", 3, 5, 1)]
+
+
 def test_a_photo_can_be_found_by_its_own_id(take, database):
     take(HEADER + ROWS)
     assert database.rows("SELECT people FROM photos WHERE source LIKE '%a.csv#1'") == [(2,)]

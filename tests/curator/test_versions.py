@@ -97,3 +97,10 @@ def test_the_starter_is_replaced_once_and_silences_move_over(stream, monkeypatch
     now = JULY.replace(year=2025, month=1)
     later = [one for one in stream.judge(now) if one.level == "codeword"]
     assert (len(later), len(unsilenced(stream.database, later, now))) == (2, 1)
+
+
+def test_the_starter_stays_while_the_sightings_are_too_few_to_learn_from(stream, monkeypatch):
+    monkeypatch.setattr(versions, "ENOUGH_TO_REPLACE_THE_STARTER", 20)
+    stream.add(3, [5] * 30)
+    catch_up(stream.database)
+    assert not versions.replace_starter_if_due(stream.database, stream.origin.heads)

@@ -60,8 +60,12 @@ def replace_starter_if_due(database: Database, heads: Heads) -> bool:
     fitted = "SELECT 1 FROM codeword_rows WHERE codebook > 1 AND family IS NOT NULL LIMIT 1"
     if described_sightings(database) < ENOUGH_TO_REPLACE_THE_STARTER or database.rows(fitted):
         return False
-    log.info("There are enough sightings to replace the starter codebook.")
-    start_promotion(database, fit(database, heads, size=None, seed=0))
+    try:
+        version = fit(database, heads, size=None, seed=0)
+    except UserError:  # too many of them are one outfit; storing and judging must go on
+        return False
+    log.info("Replacing the starter codebook.")
+    start_promotion(database, version)
     return True
 
 

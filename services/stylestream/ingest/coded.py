@@ -65,7 +65,7 @@ class CodedTable:
             raise UnusableError(Reason.NO_PLACE, "the row has no city")
         if city and not taken_at:
             raise UnusableError(Reason.NO_DATE, "no full, credible date is given")
-        has_descriptor = "descriptor" in cells
+        has_descriptor = bool(cells.get("descriptor", "").strip("[]()0.,; "))  # not [], nor zeros
         return CodedSighting(
             cells["photo_id"],
             city,
